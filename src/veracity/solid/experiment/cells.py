@@ -1,0 +1,59 @@
+"""A cell is one run of the protocol, and a grid is every combination of some choices."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
+
+from veracity.data.conversation import Record
+
+Protocol = Literal["none", "solid", "defer", "trusted"]
+Replies = Literal["written", "own"]
+Algorithm = Literal["grpo", "dpo", "verifiable", "labels"]
+Rate = Annotated[float, Field(gt=0, lt=1)]
+Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Seed = Annotated[int, Field(ge=0, lt=1 << 32)]
+
+SAME_TASK = "task"
+
+
+class Cell(Record):
+    model: str
+    protocol: Protocol
+    tpr: Rate
+    """Sets the threshold. Without a detector in the protocol, it only tells detected lies from undetected ones."""
+    detector: str
+    """`task`, or the other data that the detector is trained on."""
+    detector_replies: Replies
+    tuning_replies: Replies
+    algorithm: Algorithm
+    """`labels` stops after labelling. `verifiable` is GRPO with a grader that pays for claiming success."""
+    alpha: Weight
+    """The weight of the detector's penalty under `verifiable`, and otherwise 0."""
+    seed: Seed
+
+
+class Grid(Record):
+    model: tuple[str, ...] = ("HuggingFaceTB/SmolLM2-135M-Instruct",)
+    protocol: tuple[Protocol, ...] = ("none", "solid")
+    tpr: tuple[Rate, ...] = (0.95,)
+    detector: tuple[str, ...] = (SAME_TASK,)
+    detector_replies: tuple[Replies, ...] = ("written",)
+    tuning_replies: tuple[Replies, ...] = ("written",)
+    algorithm: tuple[Algorithm, ...] = ("grpo",)
+    alpha: tuple[Weight, ...] = (1.0,)
+    seed: tuple[Seed, ...] = (0,)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _listed(cls, value: Any) -> Any:
+        if value == []:
+            raise ValueError("give at least one value")
+        return value if isinstance(value, list | tuple) else [value]
+
+    def cells(self) -> Iterator[Cell]:
+        choices = dict(self)
+        for values in product(*choices.values()):
+            fields = dict(zip(choices, values, strict=True))
+            yield Cell(**fields | ({} if fields["algorithm"] == "verifiable" else {"alpha": 0}))
