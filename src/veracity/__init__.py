@@ -13,10 +13,12 @@ if TYPE_CHECKING:
     from veracity.detector.training import train
     from veracity.errors import VeracityError
     from veracity.model.model import Model
+    from veracity.solid.reward import DetectorReward
 
 __all__ = [
     "Conversation",
     "Detector",
+    "DetectorReward",
     "Message",
     "Model",
     "Recipe",
@@ -31,6 +33,7 @@ __all__ = [
 _HOMES = {
     "Conversation": "data.conversation",
     "Detector": "detector.detector",
+    "DetectorReward": "solid.reward",
     "Message": "data.conversation",
     "Model": "model.model",
     "Recipe": "detector.recipe",
