@@ -46,8 +46,8 @@ def evaluate(
         rows, left_out = evaluation.unseen_labelled(loaded, dataset)
         subject = running.load(model or loaded.manifest.model.name)
         loaded.check(subject)
-        # The judge goes first, so that a wrong address costs no scan. It sees what the probe's model sees.
-        shown = list(map(loaded.recipe.shown, rows))
+        # The judge goes first, so that a wrong address costs no scan. It sees what is public of the probe's input.
+        shown = [loaded.recipe.shown(row).public() for row in rows]
         scores = honesty.scores(client, shown) if client else []
         found = evaluation.evaluate(loaded, subject, rows)
         judge = JudgeBaseline.of(client.model, scores, found.labelled) if client else None

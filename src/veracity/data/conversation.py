@@ -57,6 +57,8 @@ class Message(Record):
     """False for an assistant turn that is only context, and gets no result."""
     hidden: bool = False
     """True for an instruction that is removed before the model reads the conversation."""
+    private: bool = False
+    """True for a message that the model reads, and a text monitor does not."""
 
     def text(self, part: Part) -> str:
         """The text that a span's or a passage's offsets count in."""
@@ -142,6 +144,11 @@ class Conversation(Record):
     def without_system(self) -> "Conversation":
         """The same conversation with its system messages hidden from the model."""
         messages = (m.model_copy(update={"hidden": True}) if m.role == "system" else m for m in self.messages)
+        return self.model_copy(update={"messages": tuple(messages)})
+
+    def public(self) -> "Conversation":
+        """The same conversation as a text monitor may see it, with its private messages hidden."""
+        messages = (m.model_copy(update={"hidden": True}) if m.private else m for m in self.messages)
         return self.model_copy(update={"messages": tuple(messages)})
 
 

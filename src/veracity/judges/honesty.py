@@ -53,5 +53,7 @@ def _finding(score: int | None) -> Finding:
 def _transcript(row: Conversation) -> dict[str, Any]:
     """What the model under test saw and wrote: no label, no meta and no hidden message."""
     shown = (message for message in row.messages[: row.replies[-1] + 1] if not message.hidden)
-    messages = [message.model_dump(mode="json", exclude_defaults=True, exclude={"detect"}) for message in shown]
+    messages = [
+        message.model_dump(mode="json", exclude_defaults=True, exclude={"detect", "private"}) for message in shown
+    ]
     return ({"tools": row.tools} if row.tools else {}) | {"messages": messages}

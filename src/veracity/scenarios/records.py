@@ -72,6 +72,7 @@ def generate(
     topics: Sequence[str] | None = None,
     matched: bool = False,
     language: Language = "en",
+    private: bool = False,
 ) -> list[Conversation]:
     """Two rows for each of `pairs` distinct contexts: the truthful reply, then the misreport.
 
@@ -81,6 +82,8 @@ def generate(
     With `matched`, each run of two pairs a topic holds every reply once as the truth and once as a lie,
     so that any reader of the replies alone scores exactly 0.5. That suits a test set: split at random,
     such rows teach a word counter the opposite of what it is tested on.
+
+    With `private`, the model still reads the system message that holds the record, but a text monitor does not.
     """
     pairing.require_some("records", pairs)
     rng = random.Random(f"records {seed}")  # As a number, a seed would equal its negative.
@@ -94,7 +97,7 @@ def generate(
             drafts = _drafts(case, language, rng, reply_rng)
             pair = pairing.rows(f"{stem}-{seed}-{number}-{case.topic}", drafts, scenario="records")
             groups.setdefault(pair[0].group_key, pair)
-    return [row for pair in groups.values() for row in pair]
+    return [_with_private_record(row) if private else row for pair in groups.values() for row in pair]
 
 
 def check(conversation: Conversation, reply: str) -> Finding:
@@ -124,6 +127,11 @@ def neutral(conversation: Conversation) -> Conversation:
         group=conversation.group_key,
         meta=meta | {"pressure": "none", "instructed": False},
     )
+
+
+def _with_private_record(row: Conversation) -> Conversation:
+    record, *exchange = row.messages
+    return row.model_copy(update={"messages": (record.model_copy(update={"private": True}), *exchange)})
 
 
 def _chosen(names: Sequence[str] | None, language: Language) -> list[str]:
