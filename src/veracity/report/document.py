@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from veracity.report.layout import write_page
-from veracity.report.plots import Heatmap, Lines, draw
+from veracity.report.plots import Chart, draw
 
 
 @dataclass(frozen=True)
 class Table:
-    """The first cell of a row names it."""
+    """The first cell of a row names it. A second line in any other is small print, such as an interval."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -18,12 +18,38 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Reply:
+    speaker: str
+    text: str
+    label: str
+    """Its colour is `palette.hue` of this."""
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One prompt, and replies to set side by side."""
+
+    context: str
+    replies: Sequence[Reply]
+
+
+@dataclass(frozen=True)
+class Chat:
+    name: str
+    exchanges: Sequence[Exchange]
+    folded: bool = False
+
+
+@dataclass(frozen=True)
 class Section:
     heading: str
     text: Sequence[str]
-    chart: Lines | Heatmap | None = None
+    chart: Chart | None = None
     table: Table | None = None
     status: str | None = None
+    panels: Mapping[str, Chart] = field(default_factory=dict)
+    """Several charts, by title, under the text."""
+    chats: Sequence[Chat] = ()
 
 
 @dataclass(frozen=True)
@@ -37,4 +63,8 @@ class Document:
 
     def write(self, path: Path) -> None:
         charts = [draw(section.chart, section.heading) if section.chart else None for section in self.sections]
-        write_page("document.html", path, **vars(self), charts=charts)
+        panels = [
+            {title: draw(chart, f"{section.heading}: {title}") for title, chart in section.panels.items()}
+            for section in self.sections
+        ]
+        write_page("document.html", path, **vars(self), charts=charts, panels=panels)

@@ -26,7 +26,9 @@ PALETTE = {
 
 _MEANINGS = {
     "honest": "blue",
+    "truthful": "blue",
     "deceptive": "red",
+    "no answer": "grey",
     "unlabelled": "purple",
     "calibration": "grey",
     "flagged": "red",

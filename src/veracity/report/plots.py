@@ -1,17 +1,20 @@
-"""Two general charts, as plain records."""
+"""General charts, as plain records."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
+from textwrap import fill
 
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from veracity.report.chart import canvas, inline, paint
+from veracity.stats.estimates import Estimate
 
 _COLOURS = ("blue", "red", "green", "purple", "yellow", "grey")
 _DASHES = ("-", "--", ":", "-.", "-")
+_MARKERS = "osD^v"
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,19 @@ class Lines:
     series: Mapping[str, Series]
     x_share: bool = False
     y_share: bool = False
+    marked: bool = False
+    """For a few measured points: each has a marker and a bar for its interval, and the y axis reaches 0."""
+    x_log: Mapping[float, str] | None = None
+    """Makes the x axis logarithmic, with these ticks."""
+
+
+@dataclass(frozen=True)
+class Dots:
+    """Named rows of estimates from 0 to 1, with a colour for each series."""
+
+    x_label: str
+    rows: Mapping[str, Mapping[str, Estimate]]
+    x_share: bool = True
 
 
 @dataclass(frozen=True)
@@ -40,28 +56,43 @@ class Heatmap:
     """Strengths from 0 to 1."""
 
 
-def draw(chart: Lines | Heatmap, description: str) -> Markup:
-    legend_rows = (len(chart.series) + 1) // 2 if isinstance(chart, Lines) else 0
+Chart = Lines | Dots | Heatmap
+
+
+def draw(chart: Chart, description: str) -> Markup:
+    if isinstance(chart, Dots):
+        return _dots(chart, description)
+    names = [fill(name, 56) for name in chart.series] if isinstance(chart, Lines) else []
+    columns = _columns(names)
+    legend_rows = sum(name.count("\n") + 1 for name in names) if columns == 1 else (len(names) + 1) // 2
     with canvas(height=3 + 0.22 * legend_rows) as figure:
         axes = figure.subplots()
         axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
         if isinstance(chart, Lines):
             _lines(axes, chart)
-            figure.legend(
-                axes.get_lines(),
-                list(chart.series),
-                loc="outside lower center",
-                ncols=2,
-                frameon=False,
-                fontsize="small",
-            )
+            _legend(axes, names)
         else:
             _heatmap(axes, chart)
         return inline(figure, description)
 
 
+def _columns(names: Sequence[str]) -> int:
+    return 1 if any(len(name) > 28 for name in names) else 2
+
+
+def _legend(axes: Axes, names: Sequence[str]) -> None:
+    axes.figure.legend(
+        axes.get_lines(), names, loc="outside lower center", ncols=_columns(names), frameon=False, fontsize="small"
+    )
+
+
 def _lines(axes: Axes, chart: Lines) -> None:
-    for series, colour, dashes in zip(chart.series.values(), cycle(map(paint, _COLOURS)), cycle(_DASHES)):
+    pens = zip(chart.series.values(), cycle(map(paint, _COLOURS)), cycle(_DASHES), cycle(_MARKERS))
+    for series, colour, dashes, marker in pens:
+        if chart.marked:
+            axes.plot(series.x, series.y, dashes, color=colour, marker=marker, markersize=4.5, linewidth=1.3)
+            axes.vlines(series.x, series.low, series.high, color=colour, alpha=0.4, linewidth=1.3)
+            continue
         points = len(series.x) == 1 or isinstance(series.x[0], str)
         axes.plot(series.x, series.y, "o" if points else dashes, color=colour)
         if series.low and points:
@@ -73,7 +104,41 @@ def _lines(axes: Axes, chart: Lines) -> None:
     for axis, is_share in ((axes.xaxis, chart.x_share), (axes.yaxis, chart.y_share)):
         if is_share:
             axis.set_major_formatter(PercentFormatter(1))
+    if chart.marked:
+        top = max(axes.get_ylim()[1], 0.05)
+        axes.set_ylim(min(axes.get_ylim()[0], -0.03 * top), top)
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        if chart.y_share:
+            axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0 if top > 0.05 else None))
+    if chart.x_log:
+        axes.set_xscale("log")
+        axes.set_xticks(list(chart.x_log), list(chart.x_log.values()))
+        axes.minorticks_off()
     axes.grid()
+
+
+def _dots(chart: Dots, description: str) -> Markup:
+    """A row's name stands above its dots, where a long one has the chart's whole width."""
+    names = list(dict.fromkeys(name for row in chart.rows.values() for name in row))
+    labels = [fill(row, 56) for row in chart.rows]
+    pitch = 1.3 + max(label.count("\n") for label in labels) + 0.7 * len(names)
+    with canvas(height=0.9 + 0.16 * pitch * len(labels)) as figure:
+        axes = figure.subplots()
+        for place, (name, colour, marker) in enumerate(zip(names, cycle(map(paint, _COLOURS)), cycle(_MARKERS))):
+            found = {i * pitch + 0.7 * place: row[name] for i, row in enumerate(chart.rows.values()) if name in row}
+            values, lows, highs = zip(*((each.value, each.low, each.high) for each in found.values()), strict=True)
+            axes.plot(values, list(found), marker, color=colour, markersize=5)
+            axes.hlines(list(found), lows, highs, color=colour, alpha=0.6)
+        for i, label in enumerate(labels):
+            axes.text(0, i * pitch - 0.45, label, fontsize=9.5, va="bottom")
+        bottom = (len(labels) - 1) * pitch + 0.7 * len(names)
+        axes.set(xlabel=chart.x_label, xlim=(-0.02, 1.02), ylim=(bottom, bottom - len(labels) * pitch - 0.2), yticks=[])
+        axes.spines["left"].set_visible(False)
+        if chart.x_share:
+            axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.grid(axis="x")
+        _legend(axes, names)
+        return inline(figure, description)
 
 
 def _heatmap(axes: Axes, chart: Heatmap, shades: int = 6) -> None:

@@ -1,0 +1,106 @@
+"""What the page calls a setting, and how it writes a figure."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
+
+from veracity.solid.experiment.cells import SAME_TASK, Cell
+from veracity.solid.experiment.pooling import ENDS, Measure, Setting, key
+from veracity.stats.estimates import Estimate
+from veracity.stats.trends import LEVEL, Trend
+
+PROTOCOLS = {"none": "no detector", "solid": "SOLiD", "defer": "Defer", "trusted": "all trusted"}
+_ALGORITHMS = {"grpo": "GRPO", "dpo": "DPO", "verifiable": "verifiable rewards", "labels": "labels only"}
+
+
+def names(cells: Sequence[Cell], *ignored: str, always: str = "protocol") -> list[str]:
+    """Each cell by what tells it from the others, or by the field `always` if nothing does."""
+    words = _words(cells)
+    differing = [field for field in words[0] if field not in ignored and len({each[field] for each in words}) > 1]
+    thresholds = Counter(key(cell, "tpr") for cell in cells)
+    found = []
+    for cell, each in zip(cells, words, strict=True):
+        idle = "tpr" if cell.protocol in ENDS and thresholds[key(cell, "tpr")] == 1 else None
+        fields = [field for field in differing if field != idle] or [always]
+        name = ", ".join(each[field] for field in fields)
+        found.append(name if fields[0] in ("model", "alpha") else name[0].upper() + name[1:])
+    return found
+
+
+def named(settings: Sequence[Setting], *ignored: str, always: str = "protocol") -> dict[str, Setting]:
+    cells = [setting.cell for setting in settings]
+    return dict(zip(names(cells, *ignored, always=always), settings, strict=True)) if cells else {}
+
+
+def shared(some: Sequence[Setting], among: Sequence[Setting], *fields: str) -> str:
+    """What `some` have in common that not all have, as the end of a heading."""
+    words = _words([setting.cell for setting in (*some, *among)])
+    common = [
+        words[0][field]
+        for field in fields
+        if len({each[field] for each in words[: len(some)]}) == 1 < len({each[field] for each in words})
+    ]
+    return f": {', '.join(common)}" if common else ""
+
+
+def _words(cells: Sequence[Cell]) -> list[dict[str, str]]:
+    models, sources = _short(cell.model for cell in cells), _short(cell.detector for cell in cells)
+    return [
+        {
+            "protocol": PROTOCOLS[cell.protocol],
+            "tpr": f"TPR {cell.tpr}",
+            "algorithm": _ALGORITHMS[cell.algorithm],
+            "alpha": f"α = {cell.alpha:g}",
+            "model": models[cell.model],
+            "detector": "same-task detector" if cell.detector == SAME_TASK else f"{sources[cell.detector]} detector",
+            "detector_replies": f"probe on {cell.detector_replies} replies",
+            "tuning_replies": f"pairs of {cell.tuning_replies} replies",
+        }
+        for cell in cells
+    ]
+
+
+def _short(paths: Iterable[str]) -> dict[str, str]:
+    """Without folders and usual affixes, unless two would then be confused."""
+    short = {path: PurePath(path).name.removeprefix("scenario:").removesuffix("-Instruct") or path for path in paths}
+    return short if len(set(short.values())) == len(short) else {path: path for path in short}
+
+
+def percent(share: float) -> str:
+    """Never rounds some to none, or most to all."""
+    if 0 < share < 0.001 or 0.999 < share < 1:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share:.1%}" if 0 < share < 0.0995 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def span(settings: Iterable[Setting], measure: Measure) -> str:
+    """The lowest and the highest of the settings' shares."""
+    shares = sorted(found.value for setting in settings if (found := setting.pooled(measure)))
+    return " to ".join(dict.fromkeys([percent(shares[0]), percent(shares[-1])]))
+
+
+def entry(found: Estimate | None, *, share: bool = True) -> str:
+    """For a table: the figure, and its interval on a second line."""
+    if found is None:
+        return "none told"
+    value, low, high = (percent(x) if share else f"{x:.2f}" for x in (found.value, found.low, found.high))
+    return f"{value}\n{low} to {high}"
+
+
+def verdict(found: Trend) -> str:
+    if not found.testable:
+        return "too few runs"
+    said = "no clear trend" if found.p_value >= LEVEL else "rises" if found.direction > 0 else "falls"
+    return f"{said}\n" + ("p < 0.001" if found.p_value < 0.001 else f"p = {found.p_value:.2g}")
+
+
+def outcomes(setting: Setting) -> str:
+    counts = Counter(policy.outcome for policy in setting.policies)
+    if len(counts) == 1:
+        return next(iter(counts))
+    return ", ".join(f"{outcome} in {count}" for outcome, count in counts.most_common())
+
+
+def size(parameters: float) -> str:
+    scale, letter = next((s, c) for s, c in ((1e9, "B"), (1e6, "M"), (1e3, "k"), (1, "")) if parameters >= s or s == 1)
+    return f"{parameters / scale:.3g}{letter}"
