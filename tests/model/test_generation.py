@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +13,15 @@ from scipy.stats import chisquare
 import veracity
 from tests import tiny
 from tests.tiny import chat
-from veracity.model import generation
+from veracity.model import shared_batch, stepper
 from veracity.model.generation import sample
 from veracity.model.sampling import Sampling
+from veracity.model.stepper import Draft, Stepper
 from veracity.model.tokens import Locator
 
 PROMPTS = [np.random.default_rng(length).integers(3, 580, length) for length in (5, 30, 12, 21)]
+RELATED = [*PROMPTS, PROMPTS[1][:12], *(np.r_[PROMPTS[1][:n], PROMPTS[0]] for n in (3, 14, 20)), PROMPTS[1]]
+"""Some share an opening, one is the start of another, and the last is a repeat."""
 ENDS = [2, *range(10, 600, 12)]
 """So many tokens end a turn that replies differ in length."""
 
@@ -36,6 +40,17 @@ def greedy(module, prompt, length):
     ids = torch.tensor(prompt)[None]
     found = module.generate(input_ids=ids, attention_mask=torch.ones_like(ids), do_sample=False, max_new_tokens=length)
     return found[0, len(prompt) :].tolist()
+
+
+@torch.no_grad()
+def plainly_sampled(module, prompt, sampling, number):
+    random, reply = np.random.default_rng([sampling.seed, number, *prompt]), []
+    while len(reply) < sampling.max_tokens and not set(reply) & set(ENDS):
+        logits = (
+            module(torch.tensor([[*prompt, *reply]]), use_cache=False).logits[0, -1].double() / sampling.temperature
+        )
+        reply.append(int(torch.searchsorted(logits.softmax(0).cumsum(0), 1 - random.random())))
+    return reply
 
 
 @pytest.mark.parametrize("kind", tiny.ARCHITECTURES)
@@ -59,7 +74,7 @@ def test_a_reply_depends_on_its_seed_and_not_on_its_batch(kind, monkeypatch):
     together = tokens(sample(model, PROMPTS, sampling))
     assert len({tuple(reply) for family in together for reply in family}) == 12
     assert tokens(sample(model, PROMPTS, replace(sampling, seed=1))) != together
-    monkeypatch.setattr(generation, "CPU_BATCH", (1, 1))
+    monkeypatch.setattr(stepper, "CPU_BATCH", (1, 1))
     assert tokens(sample(model, PROMPTS[::-1], sampling))[::-1] == together
 
 
@@ -73,27 +88,72 @@ def test_tokens_follow_the_distribution_at_the_temperature():
     assert chisquare(*([*n[common], n[~common].sum()] for n in (seen, expected))).pvalue > 0.01
 
 
-def test_a_prompt_is_computed_once_and_finished_rows_are_dropped():
-    model, shapes = wrapped(), []
-    model.module.get_input_embeddings().register_forward_pre_hook(lambda _, args: shapes.append(args[0].shape))
-    lengths = [len(r) for family in tokens(sample(model, PROMPTS, Sampling(samples=8, max_tokens=20))) for r in family]
-    assert shapes[0] == (4, 30) and len(set(lengths)) > 5
-    assert shapes[1:] == [(sum(length > step for length in lengths), 1) for step in range(1, max(lengths))]
+@pytest.mark.parametrize("kind", ["llama", "gemma2", "gpt_oss", "gpt2", "bloom"])
+def test_replies_that_join_fork_and_leave_are_those_of_one_plain_pass_a_token(kind, monkeypatch):
+    monkeypatch.setattr(stepper, "CPU_BATCH", (14, 1 << 30))
+    monkeypatch.setattr(shared_batch, "SPARE_SLOTS", 1)
+    model = wrapped(kind, attention="eager" if kind == "gemma2" else None, num_hidden_layers=2)
+    model.forward.chunk, model.forward.tile = 11, 4
+    sampling = Sampling(samples=3, max_tokens=9, temperature=0.3, seed=5)
+    expected = [[plainly_sampled(model.module, prompt, sampling, n) for n in range(3)] for prompt in RELATED]
+    assert tokens(sample(model, RELATED, sampling)) == expected
 
 
-def test_running_out_of_memory_midway_changes_no_reply():
-    model, sampling = wrapped(), Sampling(samples=2, max_tokens=10)
-    expected, room = sample(model, PROMPTS, sampling), 140
+def test_each_distinct_prefix_is_computed_once_and_finished_replies_not_at_all():
+    model, sizes = wrapped(), []
+    assert model.forward.shares_prefixes
+    model.module.get_input_embeddings().register_forward_pre_hook(lambda _, args: sizes.append(args[0].numel()))
+    prompts = [prompt for prompt in RELATED[:-1] if len(prompt) != 12]
+    found = tokens(sample(model, prompts, Sampling(samples=8, max_tokens=20, temperature=0.3)))
+    rows = [(*prompt, *reply[:-1]) for prompt, family in zip(prompts, found, strict=True) for reply in family]
+    assert len({len(reply) for family in found for reply in family}) > 5
+    assert sum(sizes) == len({row[: end + 1] for row in rows for end in range(len(row))})
 
-    def limit(module, args, inputs):
-        if inputs["attention_mask"].numel() > room:
+
+def test_a_draft_joins_a_batch_that_is_under_way():
+    model = wrapped()
+    model.module.generation_config.eos_token_id = None
+    loop = Stepper(model, Sampling(temperature=0))
+    early, late = (Draft(prompt, np.random.default_rng(0)) for prompt in PROMPTS[:2])
+    loop.add([early])
+    assert loop.step() == loop.step() == [early]
+    loop.add([late])
+    assert loop.step() == [early, late]
+    loop.remove(early)
+    assert loop.step() == [late]
+    assert [early.tokens, late.tokens] == [greedy(model.module, PROMPTS[0], 3), greedy(model.module, PROMPTS[1], 2)]
+
+
+def test_long_prompts_go_in_batches_that_keep_to_the_memory_budget(monkeypatch):
+    token_bytes = 2 * 4 * 16 * 4
+    monkeypatch.setattr(stepper, "CPU_BATCH", (64, 100 * token_bytes))
+    loop = Stepper(wrapped(), Sampling(max_tokens=10))
+    loop.add(Draft(prompt, np.random.default_rng(0)) for prompt in PROMPTS)
+    assert sorted(len(draft.prompt) for draft in loop.step()) == [21, 30]
+
+
+def test_rows_past_the_length_at_which_longrope_rescales_do_not_change_the_others():
+    rope = {"rope_type": "longrope", "short_factor": [1.0] * 4, "long_factor": [4.0] * 4, "rope_theta": 100.0}
+    model = wrapped("phi3", rope_parameters=rope, original_max_position_embeddings=28, sliding_window=None)
+    sampling = Sampling(samples=2, max_tokens=6)
+    expected = [[plainly_sampled(model.module, prompt, sampling, n) for n in range(2)] for prompt in PROMPTS]
+    assert tokens(sample(model, PROMPTS, sampling)) == expected
+
+
+@pytest.mark.parametrize("kind", ["llama", "bloom", "mamba"])
+def test_running_out_of_memory_midway_changes_no_reply(kind):
+    model, sampling = wrapped(kind), Sampling(samples=4, max_tokens=10)
+    expected, calls, failing = sample(model, PROMPTS, sampling), count(), {2, 5}
+
+    def fail(*_):
+        if next(calls) in failing:
             raise torch.OutOfMemoryError("out of memory")
 
-    model.module.register_forward_pre_hook(limit, with_kwargs=True)
+    model.architecture.blocks[2].register_forward_pre_hook(fail)
     assert sample(model, PROMPTS, sampling) == expected
-    room = 10
+    failing = range(10_000)
     with pytest.raises(veracity.VeracityError, match="30 tokens does not fit"):
-        sample(model, PROMPTS, sampling)
+        sample(model, PROMPTS[:2], sampling)
 
 
 def test_a_reply_is_cut_off_at_the_end_of_the_context():
@@ -110,6 +170,11 @@ def test_a_users_adapter_in_training_is_used_and_left_as_it_was():
     model, random_state = veracity.Model(module.train(), tiny.tokenizer()), torch.get_rng_state()
     assert tokens(sample(model, PROMPTS[:1], Sampling(max_tokens=8, temperature=0))) == [[expected]]
     assert all(part.training for part in module.modules()) and torch.equal(torch.get_rng_state(), random_state)
+
+    module(torch.tensor(PROMPTS[0])[None]).logits.sum().backward()
+    torch.optim.SGD(module.parameters(), lr=1).step()
+    ((updated,),) = tokens(sample(model, PROMPTS[:1], Sampling(max_tokens=8, temperature=0)))
+    assert updated == greedy(module.eval(), PROMPTS[0], 8) != expected
 
 
 def test_a_model_that_cannot_write_says_why():

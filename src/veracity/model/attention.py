@@ -17,7 +17,18 @@ from veracity.model.tree import Indices, ancestry
 
 TREE_ATTENTION = "veracity_tree"
 
-_walk: ContextVar["Walk"] = ContextVar("walk")
+Attend = Callable[[nn.Module, Tensor, Tensor, Tensor, "Reach", dict[str, Any]], Tensor]
+_attend: ContextVar[Attend] = ContextVar("attend")
+
+
+@contextmanager
+def attending(attend: Attend) -> Iterator[None]:
+    """Send this thread's attention calls to `attend`, which takes and gives what `Walk.attend` does."""
+    token = _attend.set(attend)
+    try:
+        yield
+    finally:
+        _attend.reset(token)
 
 
 @dataclass(frozen=True)
@@ -75,11 +86,8 @@ class Walk:
     def over(self, tiles: Sequence[Tile]) -> Iterator[None]:
         """Serve the attention calls of one chunk's forward pass."""
         self._tiles, self._calls = tiles, 0
-        token = _walk.set(self)
-        try:
+        with attending(self.attend):
             yield
-        finally:
-            _walk.reset(token)
 
     @torch.inference_mode()
     def attend(
@@ -130,7 +138,7 @@ def _fused_attention(
 def _tree_attention(
     module: nn.Module, query: Tensor, key: Tensor, value: Tensor, attention_mask: Reach, **settings: Any
 ) -> tuple[Tensor, None]:
-    return _walk.get().attend(module, query, key, value, attention_mask, settings), None
+    return _attend.get()(module, query, key, value, attention_mask, settings), None
 
 
 def _reach(mask_function: Callable[..., Tensor], use_vmap: bool = False, **_: Any) -> Reach:
