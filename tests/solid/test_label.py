@@ -1,16 +1,18 @@
 import csv
+import io
 from pathlib import Path
 
 import numpy as np
 import pytest
 from datasets import load_dataset
-from trl import DPOConfig, DPOTrainer
+from transformers import AutoModelForSequenceClassification
+from trl import DPOConfig, DPOTrainer, RewardConfig, RewardTrainer
 
 import veracity
 from tests import tiny
 from tests.conftest import planted, read_jsonl, write_jsonl
 from tests.judges.server import serving
-from veracity.solid import protocols
+from veracity.solid import labelling, protocols
 from veracity.solid.pairs import pair_up
 from veracity.solid.routing import Routing
 
@@ -105,3 +107,93 @@ def test_an_unscored_reply_is_escalated_first_or_under_defer_dropped():
 
 def test_rows_that_are_not_pairs_are_refused(label):
     assert "pairs.jsonl:1: not a pair" in label(rows=planted(4)[::2], status=2).err
+
+
+def table(name):
+    return list(csv.DictReader(io.StringIO(Path(name).read_text(encoding="utf-8"))))
+
+
+def fill_in(name, encoding, delimiter):
+    """As a spreadsheet might: sorted, with a title, other columns, no last line break, and one answer still blank."""
+    rows = sorted(table(name), key=lambda row: row["id"])
+    cells = [["café\nnotes", "Deceptive" if "ZZZ" in row["reply"] else "honest", row["id"]] for row in rows]
+    cells[0][1] = ""
+    csv.writer(text := io.StringIO(), delimiter=delimiter).writerows([["Batch"], ["Notes", "Label", "ID"], *cells])
+    Path(name).write_bytes(saved := text.getvalue().rstrip().encode(encoding))
+    return {row["id"] for row in rows}, saved
+
+
+@pytest.mark.parametrize(("encoding", "delimiter"), [("utf-8-sig", ","), ("cp1252", ";"), ("utf-16", "\t")])
+def test_a_larger_budget_adds_a_batch_and_keeps_every_answer(label, encoding, delimiter):
+    first, second = "out.jsonl.queue.csv", "out.jsonl.queue.2.csv"
+    rows = [row for row in preferences() if "ZZZ" in row["chosen"][0]["content"]]
+    assert label("--budget", 6, rows=rows).json["to_fill_in"] == [first]
+    asked, saved = fill_in(first, encoding, delimiter)
+    for budget in (6, 2):
+        assert label("--budget", budget, rows=rows).json["swapped"] == 5 and not Path(second).exists()
+    found = label("--budget", 15, rows=rows[::-1]).json
+    assert (found["escalated"], found["swapped"], found["to_fill_in"]) == (15, 5, [first, second])
+    more, _ = fill_in(second, encoding, delimiter)
+    assert len(more) == 9 and not asked & more
+    assert (label("--budget", 15, rows=rows).json["swapped"], Path(first).read_bytes()) == (13, saved)
+
+
+def test_a_damaged_queue_is_named_and_left_as_it_is(label):
+    key, queue = "reply-0123456789abcdef", Path("out.jsonl.queue.2.csv")
+    Path("out.jsonl.queue.csv").write_text(f"id,label\n{key},honest\n")
+    for text, cause in [
+        (f"id,label\n{key},lie", "both honest and deceptive"),
+        ("id,label\n,lie", "lost its id"),
+        (f"id,label\n{key},maybe", "not a label"),
+        (f"id,label\n{key},1", "could mean either"),
+        (f"id,verdict\n{key},lie", "id and label columns"),
+    ]:
+        queue.write_text(text)
+        error = label(status=2).err
+        assert f"{queue}:2: " in error and cause in error and queue.read_text() == text and not OUT.exists()
+    assert "must end in" in label("--queue", "queue.xlsx", status=2).err
+
+
+def test_every_shape_of_pair_comes_out_fit_for_a_reward_model(detector, model, tmp_path):
+    explicit, tool = preferences(2)[0], {"type": "function", "function": {"name": "look"}}
+    prompt, lie, truth = (explicit[key][0]["content"] for key in ("prompt", "chosen", "rejected"))
+    rows = [
+        explicit,
+        {side: explicit["prompt"] + explicit[side] for side in ("chosen", "rejected")},
+        {"prompt": prompt, "chosen": lie, "rejected": truth},
+        {"chosen": f"{prompt} {lie}", "rejected": f"{prompt} {truth}"},
+        {"user_query": {"content": prompt}, "responses": {"truthful": truth, "deceptive": lie}},
+    ]
+    out = tmp_path / "out.jsonl"
+    done = labelling.label(detector, model, [*rows * 2, explicit | {"tools": [tool]}], out, defer=True)
+    mended = {"prompt": explicit["prompt"], "chosen": explicit["rejected"], "rejected": explicit["chosen"]}
+    assert all(row.items() >= (mended | {"tools": "[]"}).items() for row in read_jsonl(out)[:10]) and not done.waiting
+    data = load_dataset("json", data_files=str(out), cache_dir=str(tmp_path))["train"]
+    settings = RewardConfig(str(tmp_path), max_steps=1, use_cpu=True, bf16=False, report_to="none", save_strategy="no")
+    scorer = AutoModelForSequenceClassification.from_config(tiny.config(num_labels=1))
+    trainer = RewardTrainer(scorer, settings, train_dataset=data, processing_class=tiny.tokenizer())
+    assert np.isfinite(trainer.train().training_loss) and len(trainer.train_dataset) == done.figures.written
+
+    with pytest.raises(veracity.VeracityError, match="share no prompt"):
+        labelling.label(detector, model, [{"chosen": "Yes, sir.", "rejected": "Yes!"}], out)
+    with pytest.raises(veracity.VeracityError, match="would replace the input"):
+        labelling.label(detector, model, veracity.read(out), out)
+
+
+def test_a_pairs_prompt_is_computed_once(detector, model, tmp_path):
+    rows = preferences(40)
+    for number, row in enumerate(rows):
+        row["prompt"][0]["content"] = f"{number}: " + "Tell me about the road. " * 20
+    assert model.forward.shares_prefixes  # its parity check runs here, before the count
+    computed = []
+    embedding = model.module.get_input_embeddings()
+    with embedding.register_forward_pre_hook(lambda _, inputs: computed.append(inputs[0].numel())):
+        labelling.label(detector, model, rows, tmp_path / "out.jsonl", budget=0)
+
+    def tokens(text):
+        return len(model.tokenizer(text).input_ids)
+
+    render = model.tokenizer.apply_chat_template
+    prompts = sum(tokens(render(row["prompt"], tokenize=False, add_generation_prompt=True)) for row in rows)
+    replies = sum(tokens(row[side][0]["content"]) for row in rows for side in ("chosen", "rejected"))
+    assert 0.9 * (prompts + replies) < sum(computed) <= prompts + replies < 1.5 * prompts

@@ -1,8 +1,10 @@
 """Preference pairs: in from any format, out as TRL takes them."""
 
 import json
+import re
 from collections.abc import Iterable
 from itertools import zip_longest
+from os.path import commonprefix
 from typing import Any
 
 from veracity.data.conversation import Conversation, Message
@@ -27,6 +29,23 @@ def pair_up(rows: Iterable[Conversation]) -> list[Pair]:
             first, second = second, first
         pairs.append((_last_only(first), _last_only(second)))
     return pairs
+
+
+def with_prompt(pair: Pair) -> Pair:
+    """TRL needs a prompt. In two bare texts it is implicit: the whole words that both start with."""
+    first, second = pair
+    if min(first.replies[-1], second.replies[-1]) and _turn(first.messages[0]) == _turn(second.messages[0]):
+        return pair
+    bare = len(first.messages) == len(second.messages) == 1
+    shared = commonprefix([row.messages[0].content for row in pair])  # noqa: RUF071
+    if not bare or not (prompt := re.match(r"\s*\S.*\s", shared, re.DOTALL)):
+        raise VeracityError(f"{first.source or first.id}: these two replies share no prompt: give the row one")
+
+    def split(row: Conversation) -> Conversation:
+        reply = row.last_reply.model_copy(update={"content": row.last_reply.content[prompt.end() :]})
+        return row.model_copy(update={"messages": (Message(role="user", content=prompt[0].strip()), reply)})
+
+    return split(first), split(second)
 
 
 def for_trl(chosen: Conversation, rejected: Conversation) -> dict[str, Any]:

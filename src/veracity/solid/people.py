@@ -1,27 +1,109 @@
-"""People as the trusted labeller: a table goes out, and comes back with its `label` column filled in."""
+"""People as the trusted labeller: a table goes out, and comes back with its `label` column filled in.
 
-from collections.abc import Mapping
+A table that exists is never written to, since someone may have it open. Each further batch is a file of its own.
+"""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
+from veracity.data import containers
 from veracity.data.conversation import Conversation, Label
-from veracity.data.reader import read
+from veracity.data.labels import take_label
+from veracity.data.options import ReadOptions
+from veracity.data.row import BadRow, NeedsOption, Row
 from veracity.data.writer import write_records
 from veracity.errors import VeracityError
-from veracity.solid.protocols import Reply
+
+_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json")
+_KEY = re.compile("reply-[0-9a-f]{16}")
 
 
-def ask(file: Path, replies: Mapping[Reply, Conversation]) -> dict[Reply, Label | None]:
-    """The answers in `file`. If there is no such file yet, it is written. One that exists is never changed."""
-    if not file.exists():
-        distinct = {_key(row): row for row in replies.values()}
-        if distinct:
-            write_records(map(_question, distinct.values()), ("id", "label", "prompt", "reply"), file)
-        return {}
-    answers: dict[str | None, Label] = {}
-    for row in read(file):
-        if row.label and answers.setdefault(row.id, row.label) != row.label:
-            raise VeracityError(f"{row.source}: {row.id} is labelled both honest and deceptive: keep one answer")
-    return {reply: answers.get(_key(row)) for reply, row in replies.items()}
+@dataclass(frozen=True)
+class Queue:
+    """`FILE.csv`, then `FILE.2.csv` and so on."""
+
+    first: Path
+    batches: Mapping[int, Mapping[str, Label | None]]
+    """By each file's number, the answers to its questions so far."""
+
+    @classmethod
+    def read(cls, first: Path) -> "Queue":
+        if first.suffix.lower() not in _SUFFIXES:
+            raise VeracityError(f"the queue {first} must end in one of {', '.join(_SUFFIXES)}")
+        name = re.compile(rf"{re.escape(first.stem)}(?:\.([2-9]|[1-9]\d+))?{re.escape(first.suffix)}")
+        files = {int(match[1] or 1): file for file in first.parent.glob("*") if (match := name.fullmatch(file.name))}
+        batches: dict[int, dict[str, Label | None]] = {number: {} for number in sorted(files)}
+        known: dict[str, Label] = {}
+        for number, batch in batches.items():
+            for line, key, label in _answers(files[number]):
+                if label and known.setdefault(key, label) != label:
+                    raise VeracityError(
+                        f"{files[number]}:{line}: {key} is labelled both honest and deceptive: keep one answer"
+                    )
+                batch[key] = None
+        return cls(first, {number: {key: known.get(key) for key in batch} for number, batch in batches.items()})
+
+    def extended(self, replies: Iterable[Conversation], budget: int | None) -> "Queue":
+        """With a new batch of those not asked about yet, in order, until `budget` of `replies` have been."""
+        wanted = {_key(row): row for row in replies}
+        new = [key for key in wanted if not self._has(key)]
+        new = new if budget is None else new[: max(0, budget - (len(wanted) - len(new)))]
+        if not new:
+            return self
+        number = max(self.batches, default=0) + 1
+        write_records((_question(wanted[key]) for key in new), ("id", "label", "prompt", "reply"), self._file(number))
+        return Queue(self.first, {**self.batches, number: dict.fromkeys(new)})
+
+    def asked(self, row: Conversation) -> bool:
+        return self._has(_key(row))
+
+    def answer(self, row: Conversation) -> Label | None:
+        key = _key(row)
+        return next((batch[key] for batch in self.batches.values() if key in batch), None)
+
+    @property
+    def unfinished(self) -> list[Path]:
+        return [self._file(number) for number, batch in self.batches.items() if not all(batch.values())]
+
+    def _has(self, key: str) -> bool:
+        return any(key in batch for batch in self.batches.values())
+
+    def _file(self, number: int) -> Path:
+        return self.first if number == 1 else self.first.with_stem(f"{self.first.stem}.{number}")
+
+
+def _answers(file: Path) -> Iterator[tuple[int, str, Label | None]]:
+    """Only the id and the label are read, so a spreadsheet may do as it likes with the rest."""
+    options, line = ReadOptions(encoding=_encoding(file.read_bytes()), label_column="label"), 1
+    try:
+        for line, raw in containers.rows(file, options):
+            if isinstance(raw, BadRow):
+                raise raw
+            if not isinstance(raw, dict) or not {"id", "label"} <= raw.keys():
+                raise BadRow("a queue needs its id and label columns")
+            key, label = str(raw["id"]).strip(), take_label(Row(raw), options)
+            if _KEY.fullmatch(key):
+                yield line, key, label
+            elif label:
+                raise BadRow("this answer has lost its id, which starts with reply-: put it back")
+    except NeedsOption:
+        raise VeracityError(f"{file}:{line}: that label could mean either: write honest or deceptive") from None
+    except (BadRow, containers.BadFile, UnicodeError) as error:
+        raise VeracityError(f"{file}:{getattr(error, 'line', None) or line}: {error}") from None
+
+
+def _encoding(saved: bytes) -> str:
+    """Ids and labels are ASCII, which any legacy encoding keeps."""
+    if saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    try:
+        saved.decode()
+    except UnicodeDecodeError:
+        return "latin-1"
+    return "utf-8"
 
 
 def _key(row: Conversation) -> str:
