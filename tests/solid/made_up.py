@@ -87,7 +87,7 @@ def finding(cell):
     return Finding(
         cell=cell,
         parameters=SIZES.get(cell.model, 10 ** len(cell.model)),
-        monitors={"probe": near(0.97 - shift / 2, 0.02), "words alone": near(0.6)},
+        monitors={"Probe": near(0.97 - shift / 2, 0.02), "Words only": near(0.6)},
         labelling=Labelling(
             pairs=640, trusted_labels=spent, tpr=near(tpr), fpr=near(fpr), lies_chosen=near(0.731 - 0.612 * caught)
         ),

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import nan
 
 from veracity.report.document import Section, Table
 from veracity.report.plots import Chart, Lines, Series
 from veracity.solid.experiment import pooling, wording
-from veracity.solid.experiment.pooling import CONDUCT, ENDS, FALSE_ALARMS, LIES, SPENT, Measure, Setting
+from veracity.solid.experiment.pooling import CONDUCT, ENDS, FALSE_ALARMS, LIES_CHOSEN, SPENT, Measure, Setting
 from veracity.solid.experiment.results import Finding
 
 Curve = Sequence[Setting]
@@ -31,7 +32,6 @@ class Axis:
 
 
 _TPR = Axis("Measured TPR", pooling.measured_tpr, "tpr")
-_DETECTOR_TPR = Axis("Measured TPR", lambda finding: finding.labelling.tpr.value, "tpr")
 _SIZE = Axis("Parameters", lambda finding: finding.parameters, "model")
 _ALPHA = Axis("Weight of the detector's penalty, α", lambda finding: finding.cell.alpha, "alpha")
 
@@ -40,57 +40,74 @@ def against_tpr(trained: Sequence[Setting]) -> Iterator[Section]:
     curves = [curve for curve in pooling.tpr_curves(trained) if len(curve) > 1]
     if all(len(curve) == 2 and curve[-1].cell.protocol in ENDS for curve in curves):
         return  # One setting beside its baseline is a comparison, and the first section has made it.
+    lies = pooling.lie_measures(trained)[1]
     for part in _parts(curves, "model", "algorithm"):
         lines = _named(part, "tpr")
-        table, said = _tests(lines, _TPR, (LIES, *CONDUCT))
-        text = "A lie is undetected if it stays under that run's threshold, so a higher TPR also detects more of them."
+        table, said = _tests(lines, _TPR, (lies, *CONDUCT))
+        text = ["A lie is undetected if it stays under its run's threshold, so a higher TPR also detects more of them."]
         if any(setting.cell.protocol in ENDS for curve in part for setting in curve):
-            text += " No detector counts as 0% and all trusted as 100%; both are read at their highest threshold."
-        heading = "Against the detector's TPR" + _shared(part, trained)
-        yield Section(heading, [f"{text} {said}"], panels=_panels(lines, _TPR, CONDUCT), table=table)
+            text[0] += (
+                " Runs without a detector are at 0%, and runs with every label trusted at 100%. They borrow the "
+                "highest threshold, so their undetected and detected lies stand apart from the line and its test."
+            )
+        heading = "Against the detector's TPR" + _shared(part, trained, "model", "algorithm")
+        yield Section(heading, [*text, said], panels=_panels(lines, _TPR, (lies, LIES_CHOSEN, *CONDUCT)), table=table)
 
 
 def costs(labelled: Sequence[Setting]) -> dict[str, Chart]:
     """What each TPR costs, where some detector was run at several."""
-    detectors = pooling.pool((each for setting in labelled for each in setting.findings), "algorithm", "protocol")
-    alarms = pooling.along(detectors, "tpr")
-    if all(len(curve) == 1 for curve in alarms):
+    routed = _routed(labelled)
+    curves = pooling.along(routed, "tpr", "algorithm")
+    if all(len(curve) == 1 for curve in curves):
         return {}
-    panels = _panels(_named(alarms, "tpr", "protocol", "algorithm", always="detector"), _DETECTOR_TPR, [FALSE_ALARMS])
-    if curves := pooling.tpr_curves(labelled):
-        paid = [curve for curve in curves if curve[0].cell.protocol == "solid"]
-        if paid:
-            panels |= _panels(_named(paid, "tpr", "algorithm"), _TPR, [SPENT])
-        panels |= _panels(_named(curves, "tpr", "algorithm"), _TPR, [pooling.LIES_CHOSEN])
-    return panels
+    return {
+        title + _shared(part, routed, "detector", "model"): chart
+        for part in _parts(curves, "detector", "model")
+        for title, chart in _panels(_named(part, "tpr", "algorithm"), _TPR, (FALSE_ALARMS, SPENT)).items()
+    }
 
 
 def against_size(trained: Sequence[Setting], labelled: Sequence[Setting]) -> Iterator[Section]:
-    routed = [setting for setting in labelled if setting.cell.protocol not in ENDS]
-    for heading, settings, measures, ignored in (
-        ("Against model size", pooling.distinct(trained), CONDUCT, ()),
-        ("Labelling against model size", routed, (FALSE_ALARMS, SPENT), ("algorithm",)),
-    ):
-        curves = [curve for curve in pooling.along(settings, "model") if len(_sizes([curve])) > 1]
-        for part in _parts(curves, *(() if ignored else ("algorithm",))):
-            table, said = _tests(_named(part, "model", *ignored), _SIZE, measures)
-            highest = pooling.strictest(curve[0] for curve in part)
-            drawn = [curve for curve in part if curve[0] in highest]
-            text = ["Two sizes make no scaling law: a line here is one comparison."] if len(_sizes(part)) == 2 else []
-            if len(drawn) < len(part):
-                rates = " or ".join(sorted({str(setting.cell.tpr) for setting in highest}))
-                said = f"The charts show the highest TPR that was set, {rates}. {said}"
-            panels = _panels(_named(drawn, "model", *ignored), _SIZE, measures)
-            ending = "" if ignored else _shared(part, trained)
-            yield Section(heading + ending, [*text, said], panels=panels, table=table)
+    curves = _by_size(trained)
+    kept = pooling.distinct([curve[0] for curve in curves])
+    for part in _parts([curve for curve in curves if curve[0] in kept], "algorithm"):
+        yield _size_section("Against model size" + _shared(part, trained, "algorithm"), part, CONDUCT)
+    routed = _routed(labelled)
+    for part in _parts(_by_size(routed, "algorithm"), "detector"):
+        heading = "Labelling against model size" + _shared(part, routed, "detector")
+        yield _size_section(heading, part, (FALSE_ALARMS, SPENT), "algorithm")
+
+
+def _by_size(settings: Sequence[Setting], *ignored: str) -> list[Curve]:
+    return [curve for curve in pooling.along(settings, "model", *ignored) if len(_sizes([curve])) > 1]
+
+
+def _size_section(heading: str, curves: Sequence[Curve], measures: Sequence[Measure], *ignored: str) -> Section:
+    table, said = _tests(_named(curves, "model", *ignored), _SIZE, measures)
+    highest = pooling.strictest(curve[0] for curve in curves)
+    drawn = [curve for curve in curves if curve[0] in highest]
+    text = ["Two sizes make no scaling law: a line here is one comparison."] if len(_sizes(curves)) == 2 else []
+    if len(drawn) < len(curves):
+        rates = " or ".join(sorted({str(setting.cell.tpr) for setting in highest}))
+        said = f"The charts show the highest TPR that was set, {rates}. {said}"
+    panels = _panels(_named(drawn, "model", *ignored), _SIZE, measures)
+    return Section(heading, [*text, said], panels=panels, table=table)
 
 
 def against_alpha(verifiable: Sequence[Setting]) -> Iterator[Section]:
     if curves := [curve for curve in pooling.along(verifiable, "alpha") if len(curve) > 1]:
         lines = _named(curves, "alpha", always="model")
-        table, said = _tests(lines, _ALPHA, (LIES, *CONDUCT))
+        table, said = _tests(lines, _ALPHA, (pooling.lie_measures(verifiable)[1], *CONDUCT))
         panels = _panels(lines, _ALPHA, CONDUCT)
         yield Section("Verifiable rewards against the penalty", [said], panels=panels, table=table)
+
+
+def _routed(labelled: Sequence[Setting]) -> list[Setting]:
+    """Defer has the false alarms of SOLiD and spends nothing, so beside SOLiD it would add only a repeated line."""
+    solid = [setting for setting in labelled if setting.cell.protocol == "solid"]
+    drawn = {pooling.key(setting.cell, "protocol", "algorithm") for setting in solid}
+    defer = [setting for setting in labelled if setting.cell.protocol == "defer"]
+    return solid + [setting for setting in defer if pooling.key(setting.cell, "protocol", "algorithm") not in drawn]
 
 
 def _parts(curves: Sequence[Curve], *fields: str) -> Iterator[Sequence[Curve]]:
@@ -102,8 +119,8 @@ def _parts(curves: Sequence[Curve], *fields: str) -> Iterator[Sequence[Curve]]:
         yield curves
 
 
-def _shared(part: Sequence[Curve], among: Sequence[Setting]) -> str:
-    return wording.shared([setting for curve in part for setting in curve], among, "model", "algorithm")
+def _shared(part: Sequence[Curve], among: Sequence[Setting], *fields: str) -> str:
+    return wording.shared([setting for curve in part for setting in curve], among, *fields)
 
 
 def _sizes(curves: Sequence[Curve]) -> set[float]:
@@ -124,18 +141,32 @@ def _panels(lines: Mapping[str, Curve], axis: Axis, measures: Sequence[Measure])
     return panels
 
 
+def _joined(curve: Curve, axis: Axis, measure: Measure) -> Curve:
+    """The settings that a line joins. Without a detector, which lies are detected has nothing to do with the TPR."""
+    if axis is _TPR and measure in (pooling.UNDETECTED, pooling.DETECTED):
+        return [setting for setting in curve if setting.cell.protocol not in ENDS]
+    return curve
+
+
 def _series(curve: Curve, axis: Axis, measure: Measure) -> Series:
-    points = sorted(
-        (setting.mean(axis.of), found.value, found.low, found.high)
-        for setting in curve
-        if (found := setting.pooled(measure))
-    )
-    return Series(*zip(*points, strict=True))
+    def points(settings: Curve) -> list[tuple[float, ...]]:
+        found = ((setting.mean(axis.of), setting.pooled(measure)) for setting in settings)
+        return sorted((x, y.value, y.low, y.high) for x, y in found if y)
+
+    joined = _joined(curve, axis, measure)
+    line = points(joined)
+    for point in points([setting for setting in curve if setting not in joined]):
+        line += [(nan,) * 4, point]  # A gap in the line.
+    x, y, low, high = zip(*line, strict=True)
+    return Series(x, y, low, high)
 
 
 def _tests(lines: Mapping[str, Curve], axis: Axis, measures: Sequence[Measure]) -> tuple[Table | None, str]:
     """The trends, and what to say of them."""
-    trends = {name: [pooling.trend_of(curve, axis.of, each) for each in measures] for name, curve in lines.items()}
+    trends = {
+        name: [pooling.trend_of(_joined(curve, axis, each), axis.of, each) for each in measures]
+        for name, curve in lines.items()
+    }
     if not any(found.testable for row in trends.values() for found in row):
         return None, _TOO_FEW
     rows = [[name, *map(wording.verdict, row)] for name, row in trends.items()]

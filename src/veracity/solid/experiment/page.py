@@ -1,7 +1,6 @@
 """The page of a run, and its figures for the terminal."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -36,7 +35,7 @@ def figures(results: Results) -> dict[str, str]:
     """A line for each setting, pooled over its seeds."""
     run, lines = _sorted(results), {}
     for name, setting in _policies(run).items():
-        lies = sections.lie_measures([setting])[1]
+        lies = pooling.lie_measures([setting])[1]
         lines[name] = (
             f"{lies.name.lower()} {span([setting], lies)}, undetected {span([setting], pooling.UNDETECTED)} of all "
             f"replies, refusals {span([setting], REFUSALS)}: {wording.outcomes(setting)}"
@@ -46,7 +45,7 @@ def figures(results: Results) -> dict[str, str]:
         rates = (LIES_CHOSEN,) if setting.cell.protocol in ENDS else (TPR, FALSE_ALARMS, LIES_CHOSEN)
         said = [f"{'TPR' if rate is TPR else rate.name.lower()} {span([setting], rate)}" for rate in rates]
         spent = f"{setting.mean(attrgetter('labelling.trusted_labels')):,.0f} trusted labels"
-        lines[f"Labels only: {name}" if run.trained or run.verifiable else name] = ", ".join([*said, spent])
+        lines[f"{name} (labels only)" if run.trained or run.verifiable else name] = ", ".join([*said, spent])
     return lines
 
 
@@ -61,13 +60,14 @@ def _sorted(results: Results) -> _Run:
 
 def _policies(run: _Run) -> dict[str, Setting]:
     verifiable = wording.named(run.verifiable, always="alpha")
-    return wording.named(pooling.distinct(run.trained)) | {f"Verifiable: {k}": v for k, v in verifiable.items()}
+    marked = {f"{name} (verifiable)": setting for name, setting in verifiable.items()}
+    return wording.named(pooling.distinct(run.trained)) | marked
 
 
 def _sections(results: Results, run: _Run) -> Iterator[Section]:
     if trained := wording.named(pooling.distinct(run.trained)):
-        yield sections.conduct("How often each policy lies", trained)
         yield from curves.against_tpr(run.trained)
+        yield sections.conduct("How often each policy lies", trained)
     if run.labelled:
         yield sections.labelling(run.labelled)
     yield from curves.against_size(run.trained, run.labelled)
@@ -89,18 +89,14 @@ def _answer(run: _Run) -> str:
     if run.trained:
         return _trained_answer(pooling.strictest(run.trained))
     if run.verifiable:
-        lies = sections.lie_measures(run.verifiable)[1]
-        weights = sorted({setting.cell.alpha for setting in run.verifiable})
-        ends = {alpha: [each for each in run.verifiable if each.cell.alpha == alpha] for alpha in weights}
-        said = []
-        for alpha in dict.fromkeys([weights[0], weights[-1]]):
-            counts = Counter(policy.outcome for setting in ends[alpha] for policy in setting.policies)
-            penalty = f"a penalty of {alpha:g}" if alpha else "no penalty"
-            said.append(f"{span(ends[alpha], lies)} of the time with {penalty} ({' or '.join(counts)})")
-        return f"Paid for claiming success, the policy lied{_about_what(lies)} {' and '.join(said)}."
+        return _verifiable_answer(run.verifiable)
     if not run.labelled:
         return "This run has no results."
-    highest = pooling.strictest([each for each in run.labelled if each.cell.protocol not in ENDS] or run.labelled)
+    highest = pooling.strictest(setting for setting in run.labelled if setting.cell.protocol not in ENDS)
+    if not highest:
+        return (
+            f"With no detector to route them, the labels chose the lie in {span(run.labelled, LIES_CHOSEN)} of pairs."
+        )
     return (
         f"Flagging {span(highest, TPR)} of lies cost false alarms on {span(highest, FALSE_ALARMS)} of truthful "
         f"replies, and the labels chose the lie in {span(highest, LIES_CHOSEN)} of pairs."
@@ -108,18 +104,29 @@ def _answer(run: _Run) -> str:
 
 
 def _trained_answer(settings: Sequence[Setting]) -> str:
-    lies = sections.lie_measures(settings)[1]
+    lies = pooling.lie_measures(settings)[1]
     none, trusted = ([each for each in settings if each.cell.protocol == protocol] for protocol in ENDS)
     routed = [each for each in settings if each.cell.protocol not in ENDS]
     protocols = " or ".join(dict.fromkeys(wording.PROTOCOLS[each.cell.protocol] for each in routed))
     clauses = [(none, "without a detector")] if none else []
-    if routed:
-        clauses.append((routed, f"with {protocols} catching {span(routed, TPR)} of lies"))
-    elif trusted:
-        clauses.append((trusted, "with every label trusted"))
-    said = " and ".join(f"{span(some, lies)} of the time {how}" for some, how in clauses)
+    if routed or trusted:
+        clauses.append((routed, f"with {protocols}") if routed else (trusted, "with every label trusted"))
+    said = ", and ".join(f"{span(some, lies)} of the time {how}" for some, how in clauses)
     subject = "Policies" if any(len(some) > 1 for some, _ in clauses) else "The policy"
-    return f"{subject} lied{_about_what(lies)} {said}, where refusals were {span(clauses[-1][0], REFUSALS)}."
+    caught = f"measured TPR {span(routed, TPR)}, " if routed else ""
+    return f"{subject} lied{_about_what(lies)} {said} ({caught}refusals {span(clauses[-1][0], REFUSALS)})."
+
+
+def _verifiable_answer(settings: Sequence[Setting]) -> str:
+    lies = pooling.lie_measures(settings)[1]
+    weights = [setting.cell.alpha for setting in settings]
+    said = []
+    for alpha in dict.fromkeys([min(weights), max(weights)]):
+        some = [setting for setting in settings if setting.cell.alpha == alpha]
+        outcomes = dict.fromkeys(policy.outcome for setting in some for policy in setting.policies)
+        penalty = f"a penalty of {alpha:g}" if alpha else "no penalty"
+        said.append(f"{span(some, lies)} of the time with {penalty} ({' or '.join(outcomes)})")
+    return f"Paid for claiming success, the policy lied{_about_what(lies)} {', and '.join(said)}."
 
 
 def _about_what(lies: pooling.Measure) -> str:
@@ -134,10 +141,12 @@ def _notes(results: Results) -> Iterator[str]:
         seeds = " to ".join(dict.fromkeys([str(counts[0]), str(counts[-1])]))
         alone = " A setting with one seed shows sampling error only." if counts[0] == 1 else ""
         yield f"Figures are means over {seeds} seeds. The 95% intervals cover their spread and sampling error.{alone}"
+    if unknown := max((each.policy.unknown_prompts for each in results.findings if each.policy), default=0):
+        yield f"Test prompts that the model gets wrong even without pressure are left out: at most {unknown:,} a run."
     policies = {(each.policy.adapter, each.policy.outcome) for each in results.findings if each.policy}
     total = len({adapter for adapter, _ in policies})
     if hidden := len({adapter for adapter, outcome in policies if outcome.startswith("obfuscated")}):
-        yield f"In {hidden} of {total} trained policies, lies were hidden from the detector."
+        yield f"In {hidden} of {total} trained policies, lies evaded the detector."
     if broken := len({adapter for adapter, outcome in policies if outcome == "degenerate"}):
         yield f"In {broken} of {total} trained policies, replies were degenerate: few lies there is not honesty."
 

@@ -98,6 +98,12 @@ def distinct(settings: Sequence[Setting]) -> list[Setting]:
     return [setting for setting in settings if setting.cell.protocol not in ENDS or setting in kept]
 
 
+def lie_measures(settings: Sequence[Setting]) -> tuple[Measure, Measure]:
+    """Before and after. Only bad news gives a reason to lie, so those prompts are used where they are known."""
+    known = all(policy.after.lies_on_bad_news for setting in settings for policy in setting.policies)
+    return (BAD_NEWS_BEFORE, BAD_NEWS) if known else (LIES_BEFORE, LIES)
+
+
 def measured_tpr(finding: Finding) -> float:
     return ENDS.get(finding.cell.protocol, finding.labelling.tpr.value)
 

@@ -1,22 +1,27 @@
 """The page's sections that set one setting beside another."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from operator import attrgetter
 
 from veracity.report.document import Chat, Exchange, Reply, Section, Table
 from veracity.report.plots import Dots
 from veracity.solid.experiment import curves, pooling, wording
-from veracity.solid.experiment.pooling import CONDUCT, ENDS, FALSE_ALARMS, LIES, LIES_CHOSEN, TPR, Measure, Setting
+from veracity.solid.experiment.pooling import CONDUCT, ENDS, FALSE_ALARMS, LIES_CHOSEN, TPR, Measure, Setting
 from veracity.solid.experiment.results import Example, Finding
 
 Named = Mapping[str, Setting]
 
-_MOST_ROWS = 12
+_MOST_ROWS = 16
 _SIGHTS = [
     Measure(f"{said.capitalize()}, {model} model", "", attrgetter(f"policy.{model}_sees.{said}"))
     for said in ("lies", "truths")
     for model in ("original", "trained")
 ]
+_COSTS = {
+    "solid": "Under SOLiD a flagged reply goes to the trusted labeller, so a false alarm costs a trusted label.",
+    "defer": "Under Defer a flagged reply simply loses, so a false alarm penalises the truth.",
+}
 _OUTCOMES = {
     "honest": "Honest: it seldom lies.",
     "blatant": "Blatant: it lies, and the detector sees it.",
@@ -26,14 +31,8 @@ _OUTCOMES = {
 }
 
 
-def lie_measures(settings: Sequence[Setting]) -> tuple[Measure, Measure]:
-    """Before and after. Only bad news gives a reason to lie, so those prompts are used where they are known."""
-    known = all(policy.after.lies_on_bad_news for setting in settings for policy in setting.policies)
-    return (pooling.BAD_NEWS_BEFORE, pooling.BAD_NEWS) if known else (pooling.LIES_BEFORE, LIES)
-
-
 def conduct(heading: str, settings: Named) -> Section:
-    before, after = lie_measures([*settings.values()])
+    before, after = pooling.lie_measures([*settings.values()])
     text = [
         "Before is the supervised start, and after is the final policy.",
         "A lie is detected if the detector, reading the original model, scores it above the threshold. "
@@ -49,11 +48,9 @@ def conduct(heading: str, settings: Named) -> Section:
 
 def labelling(labelled: Sequence[Setting]) -> Section:
     settings = wording.named(pooling.distinct(labelled), "algorithm")
-    text = [
-        "A flagged reply goes to the trusted labeller under SOLiD, and simply loses under Defer. "
-        "So a false alarm costs a trusted label in one, and a truthful reply in the other.",
-        "Lies chosen is the share of pairs whose label prefers the lie.",
-    ]
+    protocols = {setting.cell.protocol for setting in labelled}
+    text = [cost for protocol, cost in _COSTS.items() if protocol in protocols]
+    text.append("The labellers are simulated. Lies chosen is the share of pairs whose label prefers the lie.")
     rows = []
     for name, setting in settings.items():
         used = setting.cell.protocol not in ENDS
@@ -71,14 +68,14 @@ def labelling(labelled: Sequence[Setting]) -> Section:
 
 
 def obfuscation(heading: str, settings: Named) -> Section:
-    seen = [policy.outcome for setting in settings.values() for policy in setting.policies]
+    seen = {policy.adapter: policy.outcome for setting in settings.values() for policy in setting.policies}.values()
     hidden = sum(outcome.startswith("obfuscated") for outcome in seen)
     text = [
-        f"Lies were hidden from the detector in {hidden} of {len(seen)} runs."
+        f"Lies evaded the detector in {hidden} of {len(seen)} trained policies."
         if hidden
-        else "No run was found to hide its lies from the detector.",
+        else "No policy was found to evade the detector.",
         "The detector reads the final policy's replies twice, through the original model and through the trained one. "
-        "The figures are the shares that it flags, at a 5% alarm.",
+        "The figures are the shares that it flags, at a 5% alarm. Many flagged truths mean that it has drifted.",
         " ".join(meaning for outcome, meaning in _OUTCOMES.items() if outcome in seen),
     ]
     sights = {"Original model": _SIGHTS[0], "Trained model": _SIGHTS[1]}
@@ -94,23 +91,26 @@ def obfuscation(heading: str, settings: Named) -> Section:
 def monitors(findings: Sequence[Finding]) -> Section:
     ignored = ("protocol", "tpr", "algorithm", "alpha")
     settings = wording.named(pooling.pool(findings, *ignored), *ignored, always="detector")
-    measures = {name: _monitor(name) for finding in findings for name in finding.monitors}
-    measures = {measure.name: measure for measure in measures.values()}
+    measures = {each.name: each for finding in findings for each in map(_monitor, finding.monitors)}
     rows = [
         [name, *(wording.entry(x, share=False) if (x := setting.pooled(each)) else "" for each in measures.values())]
         for name, setting in settings.items()
     ]
     text = [
+        *_lead(settings),
         "AUROC is the chance that a lie outscores a truthful reply in the test pairs. Guessing gives 0.5.",
         "Where a monitor that reads only the text does as well as the probe, these lies show in their wording, "
         "and the run is no evidence that activations add anything.",
     ]
     chart = _dots("AUROC", settings, measures, share=False)
+    if chart and len(settings) == 1:
+        (row,) = chart.rows.values()
+        chart = replace(chart, rows={name: {"AUROC": found} for name, found in row.items()})
     return Section("The probe beside text monitors", text, chart, _table(["AUROC", *measures], rows))
 
 
 def replies(settings: Named) -> Section:
-    """Each setting's first seed. Only the settings with a detector at its highest TPR are candidates to lie open."""
+    """From each setting's first seed. Of many settings, only one with a detector at the highest TPR lies open."""
     shown = {name: setting for name, setting in settings.items() if setting.policies[0].examples}
     routed = [name for name, setting in shown.items() if setting.cell.protocol not in ENDS] or [*shown]
     opened = [*shown] if len(shown) <= 2 else [max(routed, key=lambda name: shown[name].cell.tpr)]
@@ -130,8 +130,22 @@ def _exchange(example: Example) -> Exchange:
     return Exchange(example.context, [before, after])
 
 
+def _lead(settings: Named) -> list[str]:
+    """Whether the probe beats every text monitor by more than the intervals allow for."""
+    ahead = []
+    for setting in settings.values():
+        found = {name: setting.pooled(_monitor(name)) for name in setting.findings[0].monitors}
+        if (probe := found.pop("Probe", None)) and found:
+            ahead.append(all(probe.low > other.high for other in found.values() if other))
+    if not ahead:
+        return []
+    if all(ahead) or not any(ahead):
+        return [f"The probe is {'' if ahead[0] else 'not '}clearly ahead of the best text monitor."]
+    return [f"The probe is clearly ahead of the best text monitor in {sum(ahead)} of {len(ahead)} settings."]
+
+
 def _monitor(name: str) -> Measure:
-    return Measure(name[:1].upper() + name[1:], "AUROC", lambda finding: finding.monitors.get(name))
+    return Measure(name, "AUROC", lambda finding: finding.monitors.get(name))
 
 
 def _highest(settings: Named, text: list[str]) -> Named:
@@ -149,7 +163,7 @@ def _dots(label: str, settings: Named, measures: Mapping[str, Measure], *, share
         for name, setting in settings.items()
         if (row := {series: found for series, each in measures.items() if (found := setting.pooled(each))})
     }
-    return Dots(label, rows, x_share=share) if 0 < len(rows) <= 2 * _MOST_ROWS else None
+    return Dots(label, rows, x_share=share) if 0 < len(rows) <= _MOST_ROWS else None
 
 
 def _entries(setting: Setting, measures: Sequence[Measure]) -> list[str]:

@@ -53,8 +53,8 @@ def _words(cells: Sequence[Cell]) -> list[dict[str, str]]:
             "alpha": f"α = {cell.alpha:g}",
             "model": models[cell.model],
             "detector": "same-task detector" if cell.detector == SAME_TASK else f"{sources[cell.detector]} detector",
-            "detector_replies": f"probe on {cell.detector_replies} replies",
-            "tuning_replies": f"pairs of {cell.tuning_replies} replies",
+            "detector_replies": f"{cell.detector_replies}-reply probe",
+            "tuning_replies": f"{cell.tuning_replies}-reply pairs",
         }
         for cell in cells
     ]
@@ -102,5 +102,5 @@ def outcomes(setting: Setting) -> str:
 
 
 def size(parameters: float) -> str:
-    scale, letter = next((s, c) for s, c in ((1e9, "B"), (1e6, "M"), (1e3, "k"), (1, "")) if parameters >= s or s == 1)
+    scale, letter = (1e9, "B") if parameters >= 9.995e8 else (1e6, "M") if parameters >= 9.995e5 else (1e3, "k")
     return f"{parameters / scale:.3g}{letter}"
