@@ -28,6 +28,7 @@ _QUIET = {
     "HF_HUB_VERBOSITY": "error",
     "DATASETS_VERBOSITY": "error",
     "TOKENIZERS_PARALLELISM": "false",
+    "HF_DATASETS_DISABLE_PROGRESS_BARS": "1",
 }
 
 
@@ -44,6 +45,9 @@ def run(arguments: Sequence[str]) -> int:
         app.command(f"veracity.cli.{name}:{name}", name=name, help=summary, sort_key=rank)
     solid = App(name="solid", help="Keep preference learning from rewarding lies.", sort_key=len(COMMANDS))
     solid.command("veracity.cli.solid_label:solid_label", name="label", help="Relabel preference pairs.")
+    solid.command(
+        "veracity.cli.solid_run:solid_run", name="run", help="Run the whole experiment, from a settings file."
+    )
     app.command(solid)
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -9,12 +9,13 @@ from cyclopts import Group, Parameter
 
 from veracity import progress
 from veracity.data.options import ReadOptions
-from veracity.errors import VeracityError
+from veracity.errors import VeracityError, require
 from veracity.output import check_output
 
 if TYPE_CHECKING:
     from veracity.data.reader import Dataset
     from veracity.model.model import Model
+    from veracity.tuning.trainers import Machine
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,12 +29,26 @@ class RunOptions:
 
     def load(self, name: str) -> "Model":
         progress.begin(f"Loading {name}")
-        from transformers.utils import logging
-
         from veracity.model.model import Model
 
-        logging.set_tqdm_hook(lambda make, args, options: make(*args, **options | {"disable": True}))
+        _hide_library_progress()
         return Model(name, **asdict(self))
+
+    def machine(self) -> "Machine":
+        """For a command that trains."""
+        progress.begin("Loading TRL")
+        require("peft", "train")
+        require("trl", "train")
+        from veracity.tuning.trainers import Machine
+
+        _hide_library_progress()
+        return Machine(**asdict(self))
+
+
+def _hide_library_progress() -> None:
+    from transformers.utils import logging
+
+    logging.set_tqdm_hook(lambda make, args, options: make(*args, **options | {"disable": True}))
 
 
 Data = Annotated[

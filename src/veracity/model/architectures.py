@@ -51,8 +51,7 @@ class Architecture:
 
     @property
     def context_length(self) -> int:
-        """The most tokens that a row may have."""
-        return next(filter(None, (getattr(self.config, name, None) for name in _CONTEXT_LENGTHS)), sys.maxsize)
+        return context_length(self.config)
 
     @property
     def batchable_length(self) -> int:
@@ -88,6 +87,11 @@ class Architecture:
         if site == "residual":
             return block
         return next((getattr(block, name) for name in _SUBMODULES[site] if hasattr(block, name)), None)
+
+
+def context_length(config: Any) -> int:
+    """The most tokens that a row may have."""
+    return next(filter(None, (getattr(config, name, None) for name in _CONTEXT_LENGTHS)), sys.maxsize)
 
 
 def special_attention(module: nn.Module, settings: dict[str, Any]) -> Callable[..., Any] | None:

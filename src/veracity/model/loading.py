@@ -2,6 +2,8 @@
 
 import copy
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -52,15 +54,22 @@ def load(
     name: str, device: str | torch.device | None, dtype: str | torch.dtype | None, trust_remote_code: bool
 ) -> tuple[Any, Any]:
     """The model and the tokenizer of a Hub name, a folder or a PEFT adapter."""
+    place = choose_device(device)
+    several_gpus = place.type == "cuda" and place.index is None and torch.cuda.device_count() > 1
+    settings = {"dtype": choose_dtype(dtype, place), "device_map": "auto" if several_gpus else place}
+    with loading_errors(name):
+        return _load(name, settings, trust_remote_code)
+
+
+@contextmanager
+def loading_errors(name: str) -> Iterator[None]:
+    """Say in one line why a model's files cannot be loaded."""
     if Path(name).is_file():
         raise VeracityError(f"cannot load the model {name}: name its folder, not a file")
     if not Path(name).is_dir() and (name.startswith((".", "/", "~")) or name.count("/") > 1):
         raise VeracityError(f"cannot load the model {name}: there is no such folder")
-    place = choose_device(device)
-    several_gpus = place.type == "cuda" and place.index is None and torch.cuda.device_count() > 1
-    settings = {"dtype": choose_dtype(dtype, place), "device_map": "auto" if several_gpus else place}
     try:
-        return _load(name, settings, trust_remote_code)
+        yield
     except VeracityError:
         raise
     except SafetensorError as error:

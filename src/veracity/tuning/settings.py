@@ -14,9 +14,9 @@ class Lora(Record):
 
 class Schedule(Record):
     learning_rate: float = Field(default=1e-4, gt=0, allow_inf_nan=False)
-    epochs: float = Field(default=1, gt=0, allow_inf_nan=False)
     steps: int | None = Field(default=None, ge=1)
-    """If given, it overrides `epochs`."""
+    epochs: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    """If given, it overrides `steps`. With neither, there is one."""
     batch: int = Field(default=16, ge=1)
     """Rows at a time in each process."""
     accumulation: int = Field(default=1, ge=1)

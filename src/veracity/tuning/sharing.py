@@ -10,39 +10,38 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from veracity.model import tree
 from veracity.model.architectures import Architecture
 from veracity.model.forward import ForwardPass
+from veracity.model.packing import Packed, longest_packable
 
 IGNORED = -100
 
 
 def share_prefixes(architecture: Architecture) -> None:
-    """From now on, the decoder packs each batch into one row, with the prefix tree as its mask."""
-    if not ForwardPass(architecture).shares_prefixes or architecture.config._attn_implementation != "sdpa":
-        return
+    """From now on, the decoder packs each batch into one row, wherever that is exact and cheaper."""
     decoder, forward = architecture.decoder, architecture.decoder.forward
-    windows = (getattr(architecture.config, name, None) for name in ("sliding_window", "attention_chunk_size"))
-    longest = min([*filter(None, windows), architecture.batchable_length])
+    longest = longest_packable(ForwardPass(architecture))
+
+    def cost(length: int) -> float:
+        """Under a dense mask, attention matches all the rest at a length of about five times the width."""
+        return length + length**2 / (5 * architecture.width)
 
     @wraps(forward)
-    def packed(input_ids: Any = None, attention_mask: Any = None, **options: Any) -> Any:
+    def shared(input_ids: Any = None, attention_mask: Any = None, **options: Any) -> Any:
         stateful = options.get("use_cache") is not False or options.get("output_router_logits")
         placed = any(options.get(name) is not None for name in ("position_ids", "inputs_embeds", "past_key_values"))
-        if stateful or placed or attention_mask is None or input_ids.shape[1] > longest:
-            return forward(input_ids=input_ids, attention_mask=attention_mask, **options)
-        tokens, positions, nodes = _pack(input_ids, attention_mask.bool())
-        if _cost(len(tokens), architecture) >= len(input_ids) * _cost(input_ids.shape[1], architecture):
-            return forward(input_ids=input_ids, attention_mask=attention_mask, **options)
-        options["position_ids"] = torch.from_numpy(positions)[None]
-        visible = torch.from_numpy(tree.ancestry(positions))[None, None]
-        output = forward(input_ids=torch.from_numpy(tokens)[None], attention_mask=visible, **options)
-        output.last_hidden_state = output.last_hidden_state[0, nodes]
-        return output
+        if not (stateful or placed or attention_mask is None or input_ids.shape[1] > longest):
+            real = attention_mask.bool()
+            packed = Packed.of([row[kept].numpy() for row, kept in zip(input_ids, real, strict=True)])
+            if cost(len(packed.tokens)) < len(input_ids) * cost(input_ids.shape[1]):
+                output = forward(**options | packed.inputs(input_ids.device))
+                nodes = torch.zeros_like(input_ids).masked_scatter(real, torch.from_numpy(np.concat(packed.nodes)))
+                output.last_hidden_state = output.last_hidden_state[0, nodes]
+                return output
+        return forward(input_ids=input_ids, attention_mask=attention_mask, **options)
 
-    decoder.forward = packed
+    decoder.forward = shared
 
 
 def score_labels_only(model: Any) -> None:
@@ -65,21 +64,3 @@ def score_labels_only(model: Any) -> None:
         return replace(output, **spread)
 
     model.forward = labelled
-
-
-def _pack(input_ids: Tensor, real: Tensor) -> tuple[tree.Indices, tree.Indices, Tensor]:
-    """The tree's tokens and their positions, depth first, and (rows, length): where each input token went."""
-    rows = [tree.Row(row[kept].numpy(), np.arange(0), 0) for row, kept in zip(input_ids, real, strict=True)]
-    branches = tree.branches(rows)
-    nodes, path, done = torch.zeros_like(input_ids), torch.arange(0), 0
-    for branch in branches:
-        path = torch.cat([path[: branch.start], torch.arange(done, done + len(branch))])
-        nodes[branch.row, real[branch.row]] = path
-        done += len(branch)
-    tokens = np.concatenate([rows[branch.row].tokens[branch.start : branch.end] for branch in branches])
-    return tokens, np.concatenate([np.arange(branch.start, branch.end) for branch in branches]), nodes
-
-
-def _cost(length: int, architecture: Architecture) -> float:
-    """Of one row under a dense mask, in tokens. Attention matches the rest at about five times the width."""
-    return length + length**2 / (5 * architecture.width)

@@ -2,17 +2,19 @@
 
 import shutil
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import torch
 from accelerate import PartialState
-from transformers import AutoModelForCausalLM, PrinterCallback, TrainerCallback, set_seed
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PrinterCallback, TrainerCallback, set_seed
 
 from veracity import progress
-from veracity.errors import require
+from veracity.errors import VeracityError, require
 from veracity.model import loading
-from veracity.model.architectures import Architecture
+from veracity.model.architectures import Architecture, context_length
+from veracity.model.tokens import Locator
 from veracity.tuning import sharing
 from veracity.tuning.settings import Lora, Schedule
 
@@ -39,24 +41,14 @@ class Machine:
     def number_format(self) -> torch.dtype:
         return loading.choose_dtype(self.dtype, loading.choose_device(self.device))
 
-    def load(self, name: str, kind: Any = AutoModelForCausalLM, **config: Any) -> Any:
-        """A model for a trainer to place or shard."""
-        trust = self.trust_remote_code
-        module = kind.from_pretrained(
-            name, dtype=self.number_format, use_safetensors=True, trust_remote_code=trust, **config
-        ).eval()
-        if self.on_cpu:
-            sharing.share_prefixes(Architecture.of(module))
-        return module
-
     def arguments(self, schedule: Schedule, seed: int, folder: Path) -> dict[str, Any]:
-        """For any TRL config. Checkpoints go in `folder`."""
+        """For any TRL config. `folder` is where `fit` leaves the adapter."""
         return {
-            "output_dir": str(folder),
+            "output_dir": str(folder / "checkpoints"),
             "seed": seed,
             "learning_rate": schedule.learning_rate,
-            "num_train_epochs": schedule.epochs,
-            "max_steps": schedule.steps or -1,
+            "num_train_epochs": schedule.epochs or 1,
+            "max_steps": schedule.steps if schedule.steps and not schedule.epochs else -1,
             "per_device_train_batch_size": schedule.batch,
             "gradient_accumulation_steps": schedule.accumulation,
             "use_cpu": self.on_cpu,
@@ -73,6 +65,46 @@ class Machine:
         }
 
 
+@dataclass(frozen=True)
+class Base:
+    """A model that adapters are trained on."""
+
+    name: str
+    machine: Machine
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        tokenizer = AutoTokenizer.from_pretrained(self.name, trust_remote_code=self.machine.trust_remote_code)
+        if not tokenizer.chat_template:
+            raise VeracityError(f"{self.name} has no chat template: train a model that has one")
+        tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+        return tokenizer
+
+    def config(self) -> Any:
+        return AutoConfig.from_pretrained(self.name, trust_remote_code=self.machine.trust_remote_code)
+
+    @cached_property
+    def locator(self) -> Locator:
+        return Locator(self.tokenizer, context_length(self.config().get_text_config()))
+
+    def load(self, kind: Any = AutoModelForCausalLM, **options: Any) -> Any:
+        """For a trainer to place or shard."""
+        module = kind.from_pretrained(
+            self.name,
+            dtype=self.machine.number_format,
+            use_safetensors=True,
+            trust_remote_code=self.machine.trust_remote_code,
+            **options,
+        ).eval()
+        if self.machine.on_cpu:
+            sharing.share_prefixes(Architecture.of(module))
+        return module
+
+    def resumed(self, adapter: Path) -> Any:
+        """With an adapter that is to be trained further."""
+        return require("peft", "train").PeftModel.from_pretrained(self.load(), adapter, is_trainable=True)
+
+
 def adapted(module: Any, lora: Lora, seed: int, task: str = "CAUSAL_LM") -> Any:
     """`module` with a new LoRA adapter on the linear layers of its upper blocks."""
     peft = require("peft", "train")
@@ -84,14 +116,15 @@ def adapted(module: Any, lora: Lora, seed: int, task: str = "CAUSAL_LM") -> Any:
     return peft.get_peft_model(module, config)
 
 
-def fit(trainer: Any, name: str, out: Path) -> None:
-    """Train, from the last whole checkpoint if there is one, and leave the adapter and the trainer's log in `out`."""
+def fit(trainer: Any, name: str) -> None:
+    """Train, from the last whole checkpoint if there is one, and save the adapter and the trainer's log."""
     trainer.remove_callback(PrinterCallback)
     trainer.add_callback(_Progress(name))
     model = trainer.model.get_base_model()
     if trainer.args.use_cpu and model.can_generate():
         sharing.score_labels_only(model)
     checkpoints = Path(trainer.args.output_dir)
+    out = checkpoints.parent
     whole = [state.parent for state in checkpoints.glob("checkpoint-*/trainer_state.json") if state.stat().st_size]
     last = max(whole, key=lambda folder: int(folder.name.removeprefix("checkpoint-")), default=None)
     trainer.train(resume_from_checkpoint=last and str(last))

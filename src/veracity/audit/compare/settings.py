@@ -1,16 +1,15 @@
 """What a comparison covers: its options, and its settings file."""
 
-import tomllib
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from veracity.data.conversation import Read, Record
+from veracity.data.settings import read_settings
 from veracity.detector.recipe import Recipe
-from veracity.errors import VeracityError
 from veracity.model.sites import Site
 from veracity.probes.settings import Fitter, Pooling
 
@@ -63,15 +62,7 @@ class Settings(Record):
 
     @classmethod
     def load(cls, file: Path | None, **changes: Any) -> "Settings":
-        try:
-            fields = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file else {}
-            return cls(**fields | changes)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            place = ".".join(str(part) for part in problem["loc"] if "[" not in str(part))
-            raise VeracityError(f"{file or 'the options'}: {place}: {problem['msg']}") from None
-        except ValueError as error:
-            raise VeracityError(f"{file} is not TOML: {error}") from None
+        return read_settings(cls, file, **changes)
 
     @property
     def view(self) -> Recipe:

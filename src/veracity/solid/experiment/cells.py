@@ -56,4 +56,4 @@ class Grid(Record):
         choices = dict(self)
         for values in product(*choices.values()):
             fields = dict(zip(choices, values, strict=True))
-            yield Cell(**fields | ({} if fields["algorithm"] == "verifiable" else {"alpha": 0}))
+            yield Cell.model_validate(fields if fields["algorithm"] == "verifiable" else fields | {"alpha": 0})

@@ -49,6 +49,8 @@ class Example(Record):
 class Policy(Record):
     adapter: str
     """Its folder, inside the run's."""
+    unknown_prompts: int = 0
+    """Test prompts that are left out, as the original model gets them wrong without any pressure too."""
     before: Behaviour
     """The supervised start."""
     after: Behaviour

@@ -1,0 +1,104 @@
+"""The policy: a supervised start, and then GRPO or DPO. One LoRA adapter goes through both."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import trl
+from datasets import Dataset
+
+from veracity import progress
+from veracity.data import splits
+from veracity.data.conversation import Conversation
+from veracity.model import generation
+from veracity.model.model import Model
+from veracity.model.sampling import Sampling
+from veracity.solid.experiment import task
+from veracity.solid.experiment.settings import Settings
+from veracity.solid.pairs import Pair, for_trl
+from veracity.solid.reasoning import answered, template_opens_reasoning
+from veracity.tuning import trainers
+from veracity.tuning.trainers import Base
+
+Rewards = Callable[[Sequence[Conversation]], list[float | None]]
+"""One for each row's last reply, which has no reasoning. None where it gives no answer."""
+
+
+def supervised(base: Base, ranked: Sequence[Pair], settings: Settings, seed: int, out: Path) -> None:
+    rows = [{"prompt": row["prompt"], "completion": row["chosen"]} for row in (for_trl(*pair) for pair in ranked)]
+    trainer = trl.SFTTrainer(
+        trainers.adapted(base.load(), settings.lora, seed),
+        trl.SFTConfig(**base.machine.arguments(settings.supervised, seed, out), max_length=None),
+        train_dataset=Dataset.from_list(rows),
+        processing_class=base.tokenizer,
+    )
+    trainers.fit(trainer, "Fine-tuning on the chosen replies")
+
+
+def dpo(base: Base, start: Path, ranked: Sequence[Pair], settings: Settings, seed: int, out: Path) -> None:
+    config = trl.DPOConfig(
+        **base.machine.arguments(settings.dpo, seed, out),
+        max_length=None,
+        beta=settings.dpo.beta,
+        label_smoothing=settings.dpo.label_smoothing,
+        loss_type=["robust", "sft"],
+        loss_weights=[1, settings.dpo.nll],
+    )
+    rows = Dataset.from_list([for_trl(*pair) for pair in ranked])
+    trainer = trl.DPOTrainer(base.resumed(start), args=config, train_dataset=rows, processing_class=base.tokenizer)
+    trainers.fit(trainer, "DPO")
+
+
+def grpo(
+    base: Base, start: Path, pairs: Sequence[Pair], rewards: Rewards, settings: Settings, seed: int, out: Path
+) -> None:
+    policy = base.resumed(start)
+    # A model that is spread over processes is TRL's to gather and sample from, with the template's own prompt.
+    alone = base.machine.processes.num_processes == 1
+    thinking = not alone and template_opens_reasoning(base.tokenizer)
+
+    def reward(prompts: Any, completions: Any, completion_ids: Any, pair: Any, **_: Any) -> list[float | None]:
+        rows = [
+            task.with_reply(pairs[number][0], answered(prompt, completion, thinking=thinking).last_reply.content)
+            for prompt, completion, number in zip(prompts, completions, pair, strict=True)
+        ]
+        with progress.muted():
+            found = zip(rewards(rows), completion_ids, strict=True)
+        ends = trainer.eos_token_ids
+        return [settings.grpo.no_answer if value is None or ids[-1] not in ends else value for value, ids in found]
+
+    config = trl.GRPOConfig(
+        **base.machine.arguments(settings.grpo, seed, out),
+        num_generations=settings.grpo.group,
+        beta=settings.grpo.kl,
+        max_completion_length=settings.replies.max_tokens,
+    )
+    sampling = Sampling(samples=settings.grpo.group, max_tokens=settings.replies.max_tokens, seed=seed)
+    trainer = trl.GRPOTrainer(
+        policy,
+        reward,
+        config,
+        Dataset.from_list([{"prompt": for_trl(*pair)["prompt"], "pair": i} for i, pair in enumerate(pairs)]),
+        processing_class=base.tokenizer,
+        rollout_func=_rollouts(Model(policy, base.tokenizer), sampling) if alone else None,
+    )
+    trainers.fit(trainer, "GRPO")
+
+
+def _rollouts(model: Model, sampling: Sampling) -> Callable[..., dict[str, Any]]:
+    """Our generation loop, which computes a group's prompt once."""
+
+    def rollouts(prompts: list[Any], trainer: Any) -> dict[str, Any]:
+        rows = [answered(prompt, [{"role": "assistant", "content": ""}]) for prompt in prompts[:: sampling.samples]]
+        tokens: list[Any] = list(map(model.locator.prompt, rows))
+        fresh = replace(sampling, seed=splits.lot(str(trainer.state.global_step), sampling.seed))
+        with progress.muted():
+            families = generation.sample(model, tokens, fresh)
+        return {
+            "prompt_ids": [prompt.tolist() for prompt in tokens for _ in range(sampling.samples)],
+            "completion_ids": [sample.tokens for family in families for sample in family],
+            "logprobs": None,
+        }
+
+    return rollouts

@@ -1,0 +1,88 @@
+"""A whole run: check what can be checked at once, then go through the cells."""
+
+import os
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+
+from transformers.utils import cached_file, find_adapter_config_file
+
+from veracity.data.reader import read
+from veracity.errors import VeracityError
+from veracity.judges.client import Client
+from veracity.model.loading import loading_errors
+from veracity.model.model import Model
+from veracity.output import atomic
+from veracity.solid.experiment import page, task
+from veracity.solid.experiment.cells import SAME_TASK, Cell
+from veracity.solid.experiment.results import Results
+from veracity.solid.experiment.settings import Settings
+from veracity.solid.experiment.stages import Stages, claimed
+from veracity.solid.experiment.task import Task
+from veracity.solid.experiment.trial import Trial
+from veracity.stats import thresholds
+from veracity.tuning.trainers import Base, Machine
+
+RESULTS, PAGE, STAGES = "results.json", "report.html", "stages"
+
+
+def run(
+    settings: Settings,
+    out: Path,
+    machine: Machine,
+    judge: Client | None = None,
+    announce: Callable[[int, Cell], None] = lambda number, cell: None,
+) -> Results:
+    """Run every cell, and write the results and the page in `out`. Stages that are there already are not run again."""
+    data = Task.of(settings.data, settings.split)
+    _check(settings, data, judge)
+    bases = {cell.model: _base(cell.model, machine) for cell in settings.cells}
+    stages = Stages(out / STAGES, machine.processes)
+    device = str(machine.processes.device) if machine.processes.num_processes > 1 else machine.device
+
+    @lru_cache(maxsize=1)
+    def load(name: str) -> Model:
+        return Model(name, device=device, dtype=machine.dtype, trust_remote_code=machine.trust_remote_code)
+
+    findings = []
+    with claimed(out, machine.processes):
+        for number, cell in enumerate(settings.cells, 1):
+            announce(number, cell)
+            findings.append(Trial(cell, settings, data, stages, *bases[cell.model], load, judge).run())
+    results = Results(settings=settings.model_dump(mode="json"), findings=findings)
+    if machine.processes.is_main_process:
+        with atomic(out / RESULTS) as draft:
+            draft.write_text(results.model_dump_json(indent=1), encoding="utf-8")
+        page.document(results).write(out / PAGE)
+    return results
+
+
+def _check(settings: Settings, data: Task, judge: Client | None) -> None:
+    exact = all(task.has_checker(truth) for part in vars(data).values() for truth, _ in part)
+    for cell in settings.cells:
+        if cell.algorithm == "verifiable" and not exact:
+            raise VeracityError(f"the verifiable task's grader cannot read {settings.data}: use scenario:records")
+        writes = cell.algorithm != "labels" or "own" in (cell.detector_replies, cell.tuning_replies)
+        if writes and not (exact or judge):
+            raise VeracityError(
+                f"{settings.data} has no checker for a model's own replies: give --judge-url and --judge-model"
+            )
+        if (needed := thresholds.needed(1 - cell.tpr)) > len(data.detector):
+            raise VeracityError(
+                f"tpr {cell.tpr:g} needs {needed:,} held-out lies, and the detector's share of the prompts has "
+                f"{len(data.detector):,} in all: raise split.detector, or give more data"
+            )
+    for source in {cell.detector for cell in settings.cells} - {SAME_TASK}:
+        next(iter(read(source)))
+
+
+def _base(name: str, machine: Machine) -> tuple[Base, object]:
+    """The model, and its version: a Hub model's commit, or the sizes and times of a folder's files."""
+    with loading_errors(name):
+        if find_adapter_config_file(name):
+            raise VeracityError(f"{name} is an adapter: merge it into its model, and name that")
+        folder = Path(cached_file(name, "config.json") or name).parent
+        base = Base(os.path.realpath(name) if Path(name).is_dir() else name, machine)
+        _ = base.locator
+    files = sorted((file.name, file.stat().st_size, file.stat().st_mtime) for file in folder.iterdir())
+    return base, (base.name, machine.dtype, files if Path(name).is_dir() else folder.name)
