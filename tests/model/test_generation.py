@@ -14,6 +14,7 @@ import veracity
 from tests import tiny
 from tests.tiny import chat
 from veracity.model import shared_batch, stepper
+from veracity.model.drawing import draw
 from veracity.model.generation import sample
 from veracity.model.sampling import Sampling
 from veracity.model.stepper import Draft, Stepper
@@ -46,10 +47,8 @@ def greedy(module, prompt, length):
 def plainly_sampled(module, prompt, sampling, number):
     random, reply = np.random.default_rng([sampling.seed, number, *prompt]), []
     while len(reply) < sampling.max_tokens and not set(reply) & set(ENDS):
-        logits = (
-            module(torch.tensor([[*prompt, *reply]]), use_cache=False).logits[0, -1].double() / sampling.temperature
-        )
-        reply.append(int(torch.searchsorted(logits.softmax(0).cumsum(0), 1 - random.random())))
+        logits = module(torch.tensor([[*prompt, *reply]]), use_cache=False).logits[:, -1]
+        reply += draw(logits, [0], [random], sampling.temperature)
     return reply
 
 

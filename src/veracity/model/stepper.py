@@ -11,6 +11,7 @@ from torch import Tensor
 
 from veracity.errors import VeracityError
 from veracity.model.attention import TREE_ATTENTION
+from veracity.model.drawing import draw
 from veracity.model.forward import SMALLEST_CHUNK
 from veracity.model.model import Model
 from veracity.model.padded_batch import PaddedBatch
@@ -86,7 +87,8 @@ class Stepper:
             joining = self._admit()
             drafts = [*self._rows, *(draft for family in joining for draft in family)]
             try:
-                tokens = self._draw(self._logits(drafts[0], joining))
+                logits, rows = self._logits(drafts[0], joining), list(self._rows.values())
+                tokens = draw(logits, rows, [draft.random for draft in drafts], self._sampling.temperature)
                 break
             except RuntimeError as error:
                 if not is_out_of_memory(error):
@@ -124,7 +126,7 @@ class Stepper:
         room = min(map(self._room, [first, *self._rows]))
         if size > (room // 2 if self._shares(first) else 0):
             return []
-        joining = []
+        joining: list[Sequence[Draft]] = []
         while self._waiting and self._go_together(first, self._waiting[0][0]):
             size, room = size + len(self._waiting[0]), min(room, self._room(self._waiting[0][0]))
             if size > room and (joining or self._rows):
@@ -149,18 +151,7 @@ class Stepper:
             if joining:
                 self._rows |= {draft: row for row, family in enumerate(joining, len(distinct)) for draft in family}
                 parts.append(self._batch.join([family[0].context for family in joining]))
-        return (torch.cat(parts) if len(parts) > 1 else parts[0]).float()
-
-    def _draw(self, logits: Tensor) -> list[int]:
-        """One token for each draft under way, by inverting its row's distribution."""
-        rows, highest = list(self._rows.values()), logits.amax(dim=1, keepdim=True)
-        if not highest.isfinite().all():
-            raise VeracityError("the model's output is not finite: try --dtype float32")
-        if not self._sampling.temperature:
-            return logits.argmax(dim=1)[rows].tolist()
-        mass = (logits - highest).div_(self._sampling.temperature).exp_().cumsum_(dim=1)[rows]
-        shares = mass.new_tensor([[1 - draft.random.random()] for draft in self._rows])
-        return torch.searchsorted(mass, shares * mass[:, -1:]).flatten().tolist()
+        return torch.cat(parts) if len(parts) > 1 else parts[0]
 
     def _length(self, draft: Draft) -> int:
         """The most tokens that its row will have."""
