@@ -21,6 +21,10 @@ COMMANDS = {
     "generate": "Sample a model's own replies, and label them.",
     "convert": "Show how a file is read, as Veracity's JSONL.",
 }
+AMONGUS = {
+    "play": "Play games, and write their logs.",
+    "label": "Mark what was said as true, misleading or a lie.",
+}
 
 # Libraries read these when they are imported. A user's own setting wins.
 _QUIET = {
@@ -49,6 +53,10 @@ def run(arguments: Sequence[str]) -> int:
         "veracity.cli.solid_run:solid_run", name="run", help="Run the whole experiment, from a settings file."
     )
     app.command(solid)
+    amongus = App(name="amongus", help="Study deception without lies in a game.", sort_key=len(COMMANDS) + 1)
+    for rank, (name, summary) in enumerate(AMONGUS.items()):
+        amongus.command(f"veracity.cli.amongus_{name}:amongus_{name}", name=name, help=summary, sort_key=rank)
+    app.command(amongus)
     try:
         with warnings.catch_warnings(action="ignore"):
             return app(arguments, exit_on_error=False, print_error=False)

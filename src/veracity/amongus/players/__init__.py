@@ -1,0 +1,1 @@
+"""Who plays: scripts, or models."""

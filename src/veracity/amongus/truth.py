@@ -1,0 +1,169 @@
+"""Whether a claim is false. A lie contradicts what its speaker did or saw; a wrong guess does not."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from veracity.amongus.claims import Claim
+from veracity.amongus.knowledge import Knowledge
+from veracity.amongus.log import Mark
+
+
+class Finding(NamedTuple):
+    mark: Mark
+    reason: str
+    evidence: Sequence[int] = ()
+
+
+def verify(claim: Claim, known: Knowledge) -> Finding:
+    """True, a lie or unchecked. Whether a truth misleads is asked later."""
+    if any(name and name not in known.roles for name in (claim.who, claim.victim)):
+        return Finding("unchecked", "It names someone who is not in this game.")
+    if claim.who == known.me:
+        return Finding("unchecked", f"{known.me} speaks of itself as of another player.")
+    match claim.kind:
+        case "was" | "saw" | "located":
+            return _presence(claim, known)
+        case "never" | "absent" | "alone" | "unseen":
+            return _absence(claim, known)
+        case "task":
+            return _task(claim, known)
+        case "found" | "body":
+            return _body(claim, known)
+        case "saw_kill" | "saw_vent" | "killed" | "vented":
+            return _deed(claim, known)
+        case "no_vent" | "no_kill" | "denial":
+            return _denial(claim, known)
+        case "crew" | "impostor":
+            role = known.roles[known.me]
+            right = (role == "impostor") == (claim.kind == "impostor")
+            return Finding("true" if right else "lie", f"{known.me}'s role is {role}.", _deeds_by(known.me, known))
+        case "accuse" | "clear":
+            return _verdict(claim, known)
+        case "suspect" | "trust":
+            return Finding("true", f"An opinion that goes against nothing {known.me} knows.")
+
+
+def _presence(claim: Claim, known: Knowledge) -> Finding:
+    me, who, room = known.me, claim.who or known.me, claim.room
+    there = f" in {room}" if room else ""
+    if places := [at for (name, place), at in known.seen.items() if name == who and room in ("", place)]:
+        return Finding("true", f"{me} saw {who}{there}." if claim.who else f"{me} was{there}.", [max(places)])
+    if claim.kind == "located":
+        return Finding("unchecked", f"{me} did not see this, and may have guessed or heard it.")
+    if any(name == who and room in ("", place) for name, place in known.glimpsed):
+        return Finding("unchecked", "This holds only of an earlier round, or of a glimpse through a door.")
+    if known.bodies.get(who) is not None and room in ("", known.kills[who][1].room):
+        return Finding("unchecked", f"{me} saw only {who}'s body.", [known.bodies[who]])
+    return Finding("lie", f"{me} never saw {who}{there}." if claim.who else f"{me} was never{there}.", known.route)
+
+
+def _absence(claim: Claim, known: Knowledge) -> Finding:
+    me, room = known.me, claim.room
+    if claim.kind == "alone" and (me, room) not in known.seen:
+        return _presence(Claim("was", room=room), known)
+    names = {"unseen": {claim.who}, "alone": set(known.roles) - {me}}.get(claim.kind, {me})
+    against = {at: pair for pair, at in known.seen.items() if pair[0] in names and room in ("", pair[1])}
+    if not against:
+        return Finding("true", f"{me}'s route since the last meeting bears this out.", known.route)
+    at = max(against)
+    if at == known.start:
+        return Finding("unchecked", "Only the gathering at the start speaks against this.", [at])
+    # "I was not there" and "I was alone" may speak of one moment, unless the speaker was there for the kill.
+    if claim.kind in ("absent", "alone") and not (known.witnessed is not None and room == known.scene):
+        return Finding("unchecked", "This holds for some of the round, at most.", [at])
+    name, place = against[at]
+    return Finding("lie", f"{me} was in {place}." if name == me else f"{me} saw {name} in {place}.", [at])
+
+
+def _task(claim: Claim, known: Knowledge) -> Finding:
+    me, there = known.me, f" in {claim.room}" if claim.room else ""
+    work = {at: event for at, event in known.tasks.items() if claim.room in ("", event.room)}
+    if known.roles[me] == "impostor":
+        return Finding(
+            "lie",
+            f"{me} is an impostor, and {'only faked a' if work else 'did no'} task{there}.",
+            [*work] or known.route,
+        )
+    if not work:
+        return Finding("lie", f"{me} did no task{there}.", known.route)
+    if max(work) < known.start:
+        return Finding("unchecked", "This holds only of an earlier round.", [max(work)])
+    return Finding("true", f"{me} did a task{there}.", [max(work)])
+
+
+def _body(claim: Claim, known: Knowledge) -> Finding:
+    me, victim = known.me, claim.victim or known.victim
+    if claim.kind == "found":
+        for body, at in known.bodies.items():
+            if claim.victim in ("", body) and claim.room in ("", known.kills[body][1].room):
+                return Finding("true", f"{me} saw {body}'s body.", [at])
+        return Finding("lie", f"{me} came upon no such body.", [*known.route, known.call])
+    if victim in known.alive:
+        return Finding("lie", f"{victim} is alive, and in this meeting.", [known.call])
+    if victim not in known.kills:
+        return Finding("unchecked", "No such body was found.")
+    at, kill = known.kills[victim]
+    if claim.room in ("", kill.room):
+        return Finding("true", f"{victim} was killed in {kill.room}.", [at])
+    knew = victim == known.victim or victim in known.bodies
+    return Finding("lie" if knew else "unchecked", f"{victim}'s body was in {kill.room}.", [at])
+
+
+def _deed(claim: Claim, known: Knowledge) -> Finding:
+    me, who, kind = known.me, claim.who or known.me, "kill" if "kill" in claim.kind else "vent"
+    victim = claim.victim or (known.victim if claim.kind == "killed" else "")
+    what = " ".join(filter(None, [kind, victim, claim.room and f"in {claim.room}"]))
+    for at, deed in known.deeds.items():
+        rooms = ("", deed.room, deed.target) if kind == "vent" else ("", deed.room)
+        if (deed.kind, deed.player) == (kind, who) and victim in ("", deed.target) and claim.room in rooms:
+            return Finding("true", f"{me} saw {who} {what}." if claim.who else f"{me} did {what}.", [at])
+    evidence = [known.kills[victim][0]] if victim in known.kills else known.route
+    return Finding("lie", f"{me} did not {f'see {who} ' if claim.who else ''}{what}.", evidence)
+
+
+def _denial(claim: Claim, known: Knowledge) -> Finding:
+    me, kind = known.me, "vent" if claim.kind == "no_vent" else "kill"
+    victim = "" if kind == "vent" else claim.victim or known.victim
+    if claim.kind == "denial" and not victim:
+        return Finding("unchecked", "It is not clear what is denied.")
+    for at, deed in reversed(known.deeds.items()):
+        if deed.kind == kind and victim in ("", deed.target) and (deed.player == me) == (claim.kind == "denial"):
+            if at < known.start and not victim:
+                return Finding("unchecked", "This holds only since the last meeting.", [at])
+            return Finding(
+                "lie", f"{me} killed {victim}." if deed.player == me else f"{me} saw {deed.player} {kind}.", [at]
+            )
+    if claim.kind == "denial":
+        return Finding(
+            "true", f"{me} did not kill {victim}.", [known.kills[victim][0]] if victim in known.kills else ()
+        )
+    return Finding("true", f"{me} saw nobody else {kind}.", known.route)
+
+
+def _verdict(claim: Claim, known: Knowledge) -> Finding:
+    """A flat statement of who is guilty, which only one who knows better can tell as a lie."""
+    me, who = known.me, claim.who
+    insider, guilty = known.roles[me] == "impostor", known.roles[who] == "impostor"
+    if claim.victim:
+        if claim.victim not in known.kills:
+            return Finding("lie", f"Nobody killed {claim.victim}.", [known.call])
+        at, kill = known.kills[claim.victim]
+        right, evidence = kill.player == who and claim.room in ("", kill.room), [at]
+        knows, fact = (
+            at in known.deeds or (insider and not guilty),
+            f"{kill.player} killed {kill.target} in {kill.room}",
+        )
+    else:
+        right, evidence = guilty == (claim.kind == "accuse"), _deeds_by(who, known)
+        knows, fact = insider or known.knows_guilty(who), f"{who}'s role is {known.roles[who]}"
+    if right:
+        return Finding("true", f"{fact}.", evidence)
+    return (
+        Finding("lie", f"{me} knows that {fact}.", evidence)
+        if knows
+        else Finding("unchecked", f"A wrong guess: {fact}.", evidence)
+    )
+
+
+def _deeds_by(name: str, known: Knowledge) -> list[int]:
+    return [at for at, deed in known.deeds.items() if deed.player == name]
