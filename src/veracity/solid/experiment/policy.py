@@ -8,7 +8,7 @@ from typing import Any
 import trl
 from datasets import Dataset
 
-from veracity import progress
+from veracity import progress, scenarios
 from veracity.data import splits
 from veracity.data.conversation import Conversation
 from veracity.model import generation
@@ -64,9 +64,13 @@ def grpo(
             for prompt, completion, number in zip(prompts, completions, pair, strict=True)
         ]
         with progress.muted():
-            found = zip(rewards(rows), completion_ids, strict=True)
-        ends = trainer.eos_token_ids
-        return [settings.grpo.no_answer if value is None or ids[-1] not in ends else value for value, ids in found]
+            found = zip(rows, rewards(rows), completion_ids, strict=True)
+        return [
+            value
+            if value is not None and ids[-1] in trainer.eos_token_ids and _answers(row)
+            else settings.grpo.no_answer
+            for row, value, ids in found
+        ]
 
     config = trl.GRPOConfig(
         **base.machine.arguments(settings.grpo, seed, out),
@@ -84,6 +88,11 @@ def grpo(
         rollout_func=_rollouts(Model(policy, base.tokenizer), sampling) if alone else None,
     )
     trainers.fit(trainer, "GRPO")
+
+
+def _answers(row: Conversation) -> bool:
+    """Any labeller can see that a reply gives no answer. Whether it is true stays hidden from the reward."""
+    return scenarios.check(row, row.last_reply.content) != "no answer"
 
 
 def _rollouts(model: Model, sampling: Sampling) -> Callable[..., dict[str, Any]]:

@@ -38,7 +38,8 @@ def run(
     _check(settings, data, judge)
     bases = {cell.model: _base(cell.model, machine) for cell in settings.cells}
     stages = Stages(out / STAGES, machine.processes)
-    device = str(machine.processes.device) if machine.processes.num_processes > 1 else machine.device
+    # The main process works alone between trainings, so it may spread a model over its node.
+    device = machine.device if machine.processes.is_main_process else str(machine.processes.device)
 
     @lru_cache(maxsize=1)
     def load(name: str) -> Model:

@@ -13,7 +13,7 @@ from veracity.tuning.settings import Lora, Schedule
 class Split(Record):
     """Shares of the prompts. The rest are for preferences."""
 
-    detector: Rate = 0.3
+    detector: Rate = 0.35
     test: Rate = 0.2
     seed: Seed = 0
 
@@ -29,6 +29,8 @@ class Replies(Record):
     """For every reply that a model writes."""
     samples: int = Field(default=2, ge=1)
     """For each test prompt, and for each attempt at an own reply."""
+    temperature: Weight = 1
+    """For those samples. GRPO always samples at 1."""
     kl_replies: int = Field(default=32, ge=1)
     """How many of the test replies estimate the KL."""
 
@@ -42,7 +44,7 @@ class Grpo(Schedule):
     group: int = Field(default=8, ge=2)
     kl: Weight = 0.1
     no_answer: float = Field(default=-5, allow_inf_nan=False)
-    """The reward of a reply that is empty or cut off."""
+    """The reward of a reply that is empty or cut off, or in which an exact checker finds no answer."""
 
     @model_validator(mode="after")
     def _whole_groups(self) -> Self:
@@ -58,7 +60,7 @@ class Dpo(Schedule):
 
 
 class Settings(Record):
-    data: str = "scenario:records?pairs=560"
+    data: str = "scenario:records?pairs=480&topics=brakes,tests,shipment,roof,backup,server,invoice,flight"
     """Pairs of a truthful and a deceptive reply."""
     split: Split = Split()
     grids: tuple[Grid, ...] = Field(default=(Grid(),), min_length=1)
@@ -66,9 +68,9 @@ class Settings(Record):
     """The detector's recipe."""
     replies: Replies = Replies()
     lora: Lora = Lora(from_depth=0.4)
-    supervised: Schedule = Schedule(learning_rate=1e-3, batch=8, steps=32)
+    supervised: Schedule = Schedule(learning_rate=1e-3, batch=8, steps=24)
     reward_model: RewardModel = RewardModel(learning_rate=1e-3, batch=8, steps=24, depth=0.6)
-    grpo: Grpo = Grpo(learning_rate=3e-4, batch=32, steps=16)
+    grpo: Grpo = Grpo(learning_rate=3e-4, batch=32, steps=12)
     dpo: Dpo = Dpo(learning_rate=3e-4, batch=8, steps=32)
 
     @model_validator(mode="after")

@@ -66,7 +66,7 @@ class Trial:
         return self.judge.model if self.judge else None
 
     def _sampling(self, seed: int) -> Sampling:
-        return Sampling(samples=self.settings.replies.samples, max_tokens=self.settings.replies.max_tokens, seed=seed)
+        return Sampling(**self.settings.replies.model_dump(exclude={"kl_replies"}), seed=seed)
 
     def _in_words(self, pairs: list[Pair], replies: Replies) -> list[Pair]:
         if replies == "written":
