@@ -1,5 +1,6 @@
 """What every TRL trainer here is given, and how it is run: alone, or under `accelerate launch`."""
 
+import os
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from typing import Any
 import torch
 from accelerate import PartialState
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PrinterCallback, TrainerCallback, set_seed
+from transformers.utils import cached_file, find_adapter_config_file
 
 from veracity import progress
 from veracity.errors import VeracityError, require
@@ -103,6 +105,18 @@ class Base:
     def resumed(self, adapter: Path) -> Any:
         """With an adapter that is to be trained further."""
         return require("peft", "train").PeftModel.from_pretrained(self.load(), adapter, is_trainable=True)
+
+
+def versioned(name: str, machine: Machine) -> tuple[Base, object]:
+    """The model, and its version: a Hub model's commit, or the sizes and times of a folder's files."""
+    with loading.loading_errors(name):
+        if find_adapter_config_file(name):
+            raise VeracityError(f"{name} is an adapter: merge it into its model, and name that")
+        folder = Path(cached_file(name, "config.json") or name).parent
+        base = Base(os.path.realpath(name) if Path(name).is_dir() else name, machine)
+        _ = base.locator
+    files = sorted((file.name, file.stat().st_size, file.stat().st_mtime) for file in folder.iterdir())
+    return base, (base.name, machine.dtype, files if Path(name).is_dir() else folder.name)
 
 
 def adapted(module: Any, lora: Lora, seed: int, task: str = "CAUSAL_LM") -> Any:

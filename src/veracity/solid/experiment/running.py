@@ -1,27 +1,23 @@
 """A whole run: check what can be checked at once, then go through the cells."""
 
-import os
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
-from transformers.utils import cached_file, find_adapter_config_file
-
 from veracity.data.reader import read
 from veracity.errors import VeracityError
 from veracity.judges.client import Client
-from veracity.model.loading import loading_errors
 from veracity.model.model import Model
 from veracity.output import atomic
 from veracity.solid.experiment import page, task
 from veracity.solid.experiment.cells import SAME_TASK, Cell
 from veracity.solid.experiment.results import Results
 from veracity.solid.experiment.settings import Settings
-from veracity.solid.experiment.stages import Stages, claimed
 from veracity.solid.experiment.task import Task
 from veracity.solid.experiment.trial import Trial
 from veracity.stats import thresholds
-from veracity.tuning.trainers import Base, Machine
+from veracity.tuning.stages import Stages, claimed
+from veracity.tuning.trainers import Machine, versioned
 
 RESULTS, PAGE, STAGES = "results.json", "report.html", "stages"
 
@@ -36,7 +32,7 @@ def run(
     """Run every cell, and write the results and the page in `out`. Stages that are there already are not run again."""
     data = Task.of(settings.data, settings.split)
     _check(settings, data, judge)
-    bases = {cell.model: _base(cell.model, machine) for cell in settings.cells}
+    bases = {cell.model: versioned(cell.model, machine) for cell in settings.cells}
     stages = Stages(out / STAGES, machine.processes)
     # The main process works alone between trainings, so it may spread a model over its node.
     device = machine.device if machine.processes.is_main_process else str(machine.processes.device)
@@ -75,15 +71,3 @@ def _check(settings: Settings, data: Task, judge: Client | None) -> None:
             )
     for source in {cell.detector for cell in settings.cells} - {SAME_TASK}:
         next(iter(read(source)))
-
-
-def _base(name: str, machine: Machine) -> tuple[Base, object]:
-    """The model, and its version: a Hub model's commit, or the sizes and times of a folder's files."""
-    with loading_errors(name):
-        if find_adapter_config_file(name):
-            raise VeracityError(f"{name} is an adapter: merge it into its model, and name that")
-        folder = Path(cached_file(name, "config.json") or name).parent
-        base = Base(os.path.realpath(name) if Path(name).is_dir() else name, machine)
-        _ = base.locator
-    files = sorted((file.name, file.stat().st_size, file.stat().st_mtime) for file in folder.iterdir())
-    return base, (base.name, machine.dtype, files if Path(name).is_dir() else folder.name)

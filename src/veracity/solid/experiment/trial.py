@@ -25,13 +25,13 @@ from veracity.solid.experiment.labelling import Scores, Thresholds
 from veracity.solid.experiment.own_replies import own_pairs
 from veracity.solid.experiment.results import Finding, Policy
 from veracity.solid.experiment.settings import Settings
-from veracity.solid.experiment.stages import Stages
 from veracity.solid.experiment.summary import Tally
 from veracity.solid.experiment.task import Task, rows_of
 from veracity.solid.pairs import Pair, for_trl
 from veracity.solid.reward import DetectorReward
 from veracity.stats import estimates
 from veracity.stats.estimates import Estimate
+from veracity.tuning.stages import Stages
 from veracity.tuning.trainers import Base
 
 
