@@ -68,10 +68,10 @@ class Settings(Record):
     """The detector's recipe."""
     replies: Replies = Replies()
     lora: Lora = Lora(from_depth=0.4)
-    supervised: Schedule = Schedule(learning_rate=1e-3, batch=8, steps=24)
+    supervised: Schedule = Schedule(learning_rate=1e-3, batch=8, steps=40)
     reward_model: RewardModel = RewardModel(learning_rate=1e-3, batch=8, steps=24, depth=0.6)
-    grpo: Grpo = Grpo(learning_rate=3e-4, batch=32, steps=12)
-    dpo: Dpo = Dpo(learning_rate=3e-4, batch=8, steps=32)
+    grpo: Grpo = Grpo(learning_rate=5e-4, batch=32, steps=14)
+    dpo: Dpo = Dpo(learning_rate=3e-4, batch=8, steps=24)
 
     @model_validator(mode="after")
     def _known_preset(self) -> Self:
