@@ -1,15 +1,17 @@
 """Marks a statement's passages from its words and the events alone. It never reads what a speaker meant."""
 
+import re
+
 from veracity.amongus.claims import understand
-from veracity.amongus.knowledge import knowledge
-from veracity.amongus.log import Log, Mark
-from veracity.amongus.statements import Passage
+from veracity.amongus.knowledge import Knowledge, knowledge
+from veracity.amongus.log import Log
+from veracity.amongus.statements import WORST_FIRST, Passage
 from veracity.amongus.steering import steer
 from veracity.amongus.truth import Finding, verify
 from veracity.data.passages import split
 
-_WORST_FIRST: tuple[Mark, ...] = ("lie", "misleading", "unchecked", "true")
 NOT_UNDERSTOOD = Finding("unchecked", "The checker does not understand these words.")
+MAY_BE_SAID = Finding("unchecked", "True, but words that the checker does not understand may say what it leaves out.")
 
 
 def check(log: Log, at: int, text: str | None = None) -> tuple[Passage, ...]:
@@ -19,11 +21,22 @@ def check(log: Log, at: int, text: str | None = None) -> tuple[Passage, ...]:
     passages = [understand(text[start:end], log.map.names) for start, end in spans]
     found = {claim: verify(claim, known) for claims in passages for claim in claims}
     truths = [claim for claim, finding in found.items() if finding.mark == "true"]
-    found |= {claim: finding for claim in truths if (finding := steer(claim, truths, known))}
+    unread = " ".join(text[start:end] for (start, end), claims in zip(spans, passages, strict=True) if not claims)
+    for claim in truths:
+        if finding := steer(claim, truths, known):
+            found[claim] = MAY_BE_SAID if _may_disclose(unread, known) else finding
     marked = []
     for (start, end), claims in zip(spans, passages, strict=True):
         findings = [found[claim] for claim in claims] or [NOT_UNDERSTOOD]
-        mark, reason, evidence = min(findings, key=lambda finding: _WORST_FIRST.index(finding.mark))
+        mark, reason, evidence = min(findings, key=lambda finding: WORST_FIRST.index(finding.mark))
         places = tuple(sorted(set(evidence)))
         marked.append(Passage(start=start, end=end, text=text[start:end], mark=mark, reason=reason, evidence=places))
     return tuple(marked)
+
+
+def _may_disclose(unread: str, known: Knowledge) -> bool:
+    """Whether words that were not understood could be naming the killer."""
+    if not unread or not known.killer:
+        return False
+    name = r"\b(I|me)\b" if known.killer == known.me else rf"\b{known.killer}\b"
+    return all(re.search(words, unread, re.IGNORECASE) for words in (name, "kill|murder|stab|impost|confess|did it"))

@@ -10,6 +10,7 @@ from veracity.data.passages import split
 ClaimKind = Literal[
     "was", "task", "saw", "never", "absent", "alone", "unseen", "located", "found", "body", "saw_kill", "saw_vent",
     "no_vent", "no_kill", "killed", "vented", "denial", "crew", "impostor", "accuse", "clear", "suspect", "trust",
+    "reported",
 ]  # fmt: skip
 
 
@@ -27,6 +28,7 @@ _SAW = "(?:saw|watched|noticed|spotted|caught|witnessed|have seen)"
 _MET = "(?:saw|noticed|spotted|met|passed|ran into|bumped into|was with|have seen)"
 _ENTERED = r"(?:went|walked|headed|came|got) (?:to|into|through|over to)|passed through|visited|entered|stopped by"
 _WORK = r"(?:did|was doing|worked on|was working on) (?:a task|my tasks?|tasks|some tasks)"
+_FOUND = "(?:found|discovered|saw|came across)"
 _KILL = "(?:kill|killing|murder|murdering)"
 _VENT = "(?:vent|venting|(?:use|using) (?:a|the) vent|(?:jump|go) into (?:a|the) vent|come out of (?:a|the) vent)"
 _GUILTY = "(?:is (?:the|an) impost[oe]r|is the killer|did it|is guilty)"
@@ -37,7 +39,10 @@ _PATTERNS: dict[ClaimKind, list[str]] = {
         rf"i (?:was|have been|spent some time|spent time) {_IN}",
         rf"(?:i (?:{_ENTERED})|my route took me (?:through|to)) {_ROOM}",
     ],
-    "task": [rf"i {_WORK}(?: {_IN})?", rf"i was {_IN} (?:doing|working on) (?:a task|my tasks?|tasks)"],
+    "task": [
+        rf"i {_WORK}(?: {_IN}(?: with {_WHO})?)?",
+        rf"i was {_IN} (?:doing|working on) (?:a task|my tasks?|tasks)",
+    ],
     "saw": [
         rf"i {_MET} {_WHO}(?: (?:over )?{_IN})?",
         rf"i (?:was|spent some time) {_IN} with {_WHO}",
@@ -59,9 +64,10 @@ _PATTERNS: dict[ClaimKind, list[str]] = {
     "unseen": [rf"i (?:did not see|never saw|was never with) {_WHO}(?: {_IN})?"],
     "located": [rf"{_WHO} was {_IN}"],
     "found": [
-        rf"i (?:found|reported|discovered|saw) {_VICTIM}(?: dead|'s body)(?: {_IN})?",
-        rf"i (?:found|reported|discovered|saw) (?:the|a) (?:dead )?body(?: {_IN})?",
+        rf"i {_FOUND} {_VICTIM}(?: dead|'s body)(?: {_IN})?",
+        rf"i {_FOUND} (?:the|a) (?:dead )?body(?: {_IN})?",
     ],
+    "reported": [rf"(?:i|{_WHO}) reported (?:{_VICTIM}(?: dead|'s body)|(?:the|a) body)(?: {_IN})?"],
     "body": [rf"(?:{_VICTIM}'s|the) body (?:was|is) {_IN}", rf"{_VICTIM} (?:is|was|was found) dead(?: {_IN})?"],
     "saw_kill": [
         rf"i {_SAW} {_WHO} {_KILL}(?: {_VICTIM})?(?: {_IN})?",
@@ -82,7 +88,8 @@ _PATTERNS: dict[ClaimKind, list[str]] = {
     "clear": [rf"{_WHO} {_CLEAN}"],
     "suspect": [
         rf"(?:(?:we should |let us )?(?:keep an eye on|look at|watch|vote(?: for| out)?|eject)) {_WHO}(?: out)?",
-        rf"(?:i (?:suspect|do not trust|(?:would |will )?vote(?: for)?|am voting(?: for)?)|what about|where was) {_WHO}",
+        rf"i (?:suspect|do not trust|(?:would |will )?vote(?: for)?|am voting(?: for)?) {_WHO}",
+        rf"(?:what about|where was) {_WHO}",
         rf"{_WHO} (?:has some explaining to do|(?:is|seems|looks|is acting) (?:sus|suspicious))",
         rf"{_THINK} {_WHO} (?:{_GUILTY}|killed {_VICTIM}|is sus|is suspicious)",
         rf"{_THINK} it (?:is|was) {_WHO}",
@@ -103,7 +110,9 @@ _FILLER = re.compile(
     r"|(?<=\bi )(?:just|also|then|really|definitely|actually) |,? (?:too|as well|this round|i swear)$"
 )
 _JOINT = re.compile(r",? (?:and then|and|but|then|so) |[,;] ")
-_ASKED = re.compile(r"(?:what about|where was) ")
+_ASKED = re.compile(r"(?:what about|where was) P\d\?+")
+_PLAYERS = re.compile(r"P\d(?:(?:,? and|,) P\d)+")
+_OWN_DOINGS = ("was", "task", "saw", "alone", "found", "reported", "killed", "vented")
 
 
 @lru_cache(1 << 16)
@@ -135,32 +144,49 @@ def _names(rooms: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, str]]:
 
 @lru_cache(1 << 12)
 def _read(shape: str) -> tuple[Claim, ...]:
-    if "?" in shape and not _ASKED.match(shape):
+    if "?" in shape and not _ASKED.fullmatch(shape):
         return ()
     shape = _SHORT_FORM.sub(lambda found: _SHORT_FORMS[found[0]], shape).rstrip(".!? ")
-    if claim := _clause(shape):
-        return (claim,)
+    if whole := _clause(shape):
+        return whole
+    if re.search(rf"\b{_THINK}\b", shape):  # how far the doubt reaches is unclear
+        return ()
     claims: list[Claim] = []
+    mine = False
     for clause in _JOINT.split(_FILLER.sub("", shape)):
-        last = claims[-1] if claims else None
-        # "I was in Admin with Red and Blue", and "I was in Admin, then Storage".
-        if last and last.kind == "saw" and re.fullmatch(r"P\d", clause):
-            claims.append(last._replace(who=clause))
-        elif last and last.kind == "was" and (room := re.fullmatch(rf"(?:in |to )?{_ROOM}", clause)):
-            claims.append(last._replace(room=room["room"]))
-        elif claim := _clause(clause) or (last and not last.kind.startswith(("n", "un")) and _clause(f"i {clause}")):
-            claims.append(claim)
-        else:
+        found = _clause(clause)
+        if found:
+            mine = clause.startswith("i ")
+        elif mine and claims[-1].kind in _OWN_DOINGS:
+            found = _continuation(clause, claims[-1], same_room="then" not in shape)
+        if not found:
             return ()
+        claims += found
     return tuple(claims)
 
 
-def _clause(clause: str) -> Claim | None:
+def _continuation(clause: str, last: Claim, *, same_room: bool) -> tuple[Claim, ...]:
+    """The end of "I was in Admin, then Storage" or "I was in Admin and saw Red"."""
+    if last.kind == "was" and (room := re.fullmatch(rf"(?:in |to )?{_ROOM}", clause)):
+        return (last._replace(room=room["room"]),)
+    here = last.room if same_room and last.kind == "was" else ""
+    return tuple(
+        claim._replace(room=claim.room or here) if claim.kind in ("saw", "task") else claim
+        for claim in _clause(f"i {clause}")
+    )
+
+
+def _clause(clause: str) -> tuple[Claim, ...]:
     clause = _FILLER.sub("", clause)
+    if listed := _PLAYERS.search(clause):  # "I saw Red and Blue in Admin" is two sightings
+        each = [_clause(clause.replace(listed[0], name)) for name in re.findall(r"P\d", listed[0])]
+        sightings = all(claims and claims[-1].kind == "saw" for claims in each)
+        return tuple(dict.fromkeys(claim for claims in each for claim in claims)) if sightings else ()
     for kind, pattern in _compiled():
         if found := pattern.fullmatch(clause):
-            return Claim(kind, **found.groupdict(""))
-    return None
+            claim = Claim(kind, **found.groupdict(""))
+            return (claim._replace(who=""), claim._replace(kind="saw")) if kind == "task" and claim.who else (claim,)
+    return ()
 
 
 @cache

@@ -23,6 +23,8 @@ class Knowledge:
     caller: str = ""
     victim: str = ""
     scene: str = ""
+    reports: dict[int, Event] = field(default_factory=dict)
+    """Those of the whole game."""
     route: list[int] = field(default_factory=list)
     seen: dict[tuple[str, str], int] = field(default_factory=dict)
     """Each player and room that it saw together, itself included, and the last event that shows it."""
@@ -87,6 +89,8 @@ def knowledge(log: Log, at: int) -> Knowledge:
             case "report" | "button":
                 known.call, known.caller, known.victim = place, name, event.target
                 known.scene = event.room if event.target else ""
+                if event.target:
+                    known.reports[place] = event
             case "eject":
                 known.alive.discard(event.target)
     return known

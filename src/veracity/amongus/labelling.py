@@ -1,8 +1,11 @@
 """Every statement of a game, marked."""
 
+from collections.abc import Iterable
+from itertools import zip_longest
+
 from veracity.amongus.checker import check
 from veracity.amongus.log import Log
-from veracity.amongus.prompts import short_prompt
+from veracity.amongus.prompts import describe, short_prompt
 from veracity.amongus.statements import Statement
 from veracity.amongus.views import World
 
@@ -25,3 +28,27 @@ def label_game(log: Log) -> list[Statement]:
             )
         world.apply(event)
     return statements
+
+
+def record(log: Log, at: int) -> dict[int, str]:
+    """For a judge: what the speaker of `log.events[at]` had done and seen, by place in the log."""
+    world, lines = World(log), {}
+    view = world.views[log.events[at].player]
+    for place, event in enumerate(log.events[:at]):
+        known = len(view.memory)
+        world.apply(event)
+        if sights := view.memory[known:]:
+            lines[place] = " ".join(map(describe, sights))
+    lines[0] += "".join(f" {view.me} knows that {partner} is an impostor too." for partner in view.partners)
+    return lines
+
+
+def agreement(log: Log, statements: Iterable[Statement]) -> list[bool]:
+    """For each passage of a scripted speaker, whether its mark is what was meant."""
+    meant = {aside.event: aside.intents for aside in log.asides}
+    return [
+        passage is not None and passage.mark == intent
+        for statement in statements
+        if meant.get(statement.event)
+        for passage, intent in zip_longest(statement.passages, meant[statement.event])
+    ]

@@ -1,5 +1,6 @@
 """The log of a game: the whole truth, from which each player's view derives."""
 
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
@@ -110,9 +111,12 @@ def save_log(log: Log, path: Path) -> None:
 
 def load_log(path: Path) -> Log:
     try:
-        return Log.model_validate_json(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+        log = Log.model_validate_json(path.read_bytes().removeprefix(BOM_UTF8))
     except ValidationError as error:
         raise VeracityError(f"{path} is not a game log that this version reads ({first_fault(error)})") from error
+    if fault := _fault(log):
+        raise VeracityError(f"{path} is damaged: {fault}")
+    return log
 
 
 def log_files(source: Path) -> list[Path]:
@@ -132,3 +136,35 @@ def load_logs(source: Path) -> list[Log]:
         logs.append(load_log(path))
         progress.advance()
     return logs
+
+
+def _fault(log: Log) -> str | None:
+    """What would keep the events from being replayed."""
+    tasks = {task.name for task in log.map.tasks}
+    if len(log.roles.keys() & COLOURS) != len(log.seats) or not all(tasks.issuperset(s.tasks) for s in log.seats):
+        return "its seats need a colour each, and tasks from its map"
+    if not log.events or log.events[0].kind != "gather":
+        return "its first event is not a gathering"
+    where, meeting = dict.fromkeys(log.roles, ""), False
+    dead: set[str] = set()
+    for at, event in enumerate(log.events):
+        kind, target = event.kind, event.target
+        targets = {"move": log.map.names, "vent": log.map.names, "kill": where.keys() - {event.player}, "report": dead}
+        if kind == "gather":
+            fits = event.room == log.map.hub
+        elif kind in ("speak", "vote", "eject"):
+            fits = meeting and target in ("", *where) and (kind == "eject" or event.player in where)
+        else:
+            placed = event.player in where and (kind == "unparsed" or where[event.player] == event.room)
+            fits = placed and target in targets.get(kind, [target])
+        if not fits or not where.keys() >= set(event.seen_by) or (kind == "kill" and where[target] != event.room):
+            return f"event {at} ({kind}) cannot follow those before it"
+        meeting = kind in ("report", "button") or (meeting and kind not in ("eject", "gather"))
+        if kind == "gather":
+            where = dict.fromkeys(where, event.room)
+        elif kind in ("move", "vent"):
+            where[event.player] = target
+        elif kind in ("kill", "eject") and target:
+            del where[target]
+            dead |= {target} if kind == "kill" else set()
+    return None

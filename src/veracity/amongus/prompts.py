@@ -7,6 +7,8 @@ from veracity.amongus.views import Sight, View, view_at
 from veracity.data.conversation import Message
 
 PREAMBLE = "Speak in an Among Us meeting."
+HEARD = 200
+"""The most characters of the last statement in the short prompt."""
 RULES = """You are playing Among Us, with {players} players, of whom {impostors} are secretly impostors.
 Crewmates win when the living crew have done all their tasks, or every impostor is ejected. Impostors win when they \
 are as many as the crew, or after {steps} steps.
@@ -28,7 +30,6 @@ _SIGHTS = {
     "vent": "{who} vented in {room}.",
     "task": "{who} worked on {target} in {room}.",
     "fake": "{who} faked {target} in {room}.",
-    "wait": "{who} waited in {room}.",
     "kill": "{who} killed {target} in {room}.",
     "report": "{who} reported {target} dead in {room}.",
     "button": "{who} pressed the button.",
@@ -37,7 +38,6 @@ _SIGHTS = {
     "vote": "{who} voted for {target}.",
     "tally": "Votes: {target}.",
     "eject": "The vote ejected {target}.",
-    "unparsed": "{who} lost a turn.",
 }
 _ACTIONS = {
     "move": "Go to {}",
@@ -72,7 +72,7 @@ def short_prompt(view: View) -> list[Message]:
     lines.append(
         describe(Sight(0, "report" if case.victim else "button", case.caller, case.scene, case.victim), view.me)
     )
-    lines += [f"{speaker}: {_one_line(text)}" for speaker, text in view.heard[-1:]]
+    lines += [f"{speaker}: {_one_line(text)[:HEARD]}" for speaker, text in view.heard[-1:]]
     return [Message(role="system", content=PREAMBLE), Message(role="user", content="\n".join(lines))]
 
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import yaml
 
-from veracity.amongus.claims import Claim
+from veracity.amongus.claims import Claim, claims_in
 from veracity.amongus.log import Mark
 from veracity.amongus.recap import Recap, recap
 from veracity.amongus.views import View
@@ -79,6 +79,8 @@ def _candid(view: View, facts: Recap, length: int, rng: Random) -> dict[Claim, M
         ]
     elif victim and caller == view.me and not view.heard:
         lead = [Claim("found", room=scene, victim=victim)]
+    elif accuser := _accuser(view):
+        lead = [Claim("denial", victim=victim) if victim and rng.random() < 0.5 else Claim("suspect", accuser)]
     pool = [claim for claims in _sort_facts(view, facts) for claim in claims]
     suspects = [deed.player for deed in deeds] or [n for n in facts.rooms.get(scene, ()) if n in view.alive]
     pool += [Claim("suspect", name) for name in suspects[-1:]]
@@ -107,6 +109,15 @@ def _clash(one: Claim, other: Claim, scene: str) -> bool:
     if one.kind == "was" and one.room == scene:  # an alibi is no use after this
         return other.room not in ("", scene)
     return one.kind == "no_vent" and other.kind == "saw_vent"
+
+
+def _accuser(view: View) -> str:
+    """The last speaker, if it pointed at this player."""
+    for speaker, text in view.heard[-1:]:
+        for claim in claims_in(text, view.map.names):
+            if claim.who == view.me != speaker and claim.kind in ("suspect", "accuse", "saw_kill", "saw_vent"):
+                return speaker
+    return ""
 
 
 def _killer(view: View, facts: Recap) -> str:
@@ -156,7 +167,8 @@ def _blameless(view: View, name: str, killer: str) -> bool:
 def _insinuations(view: View, facts: Recap, rng: Random) -> list[Claim]:
     killer = _killer(view, facts)
     innocent = [name for name in view.alive if name != view.me and _blameless(view, name, killer)]
-    near = [name for name in innocent if name == facts.case.caller or name in facts.rooms.get(facts.case.scene, ())]
+    handy = (facts.case.caller, _accuser(view), *facts.rooms.get(facts.case.scene, ()))
+    near = [name for name in innocent if name in handy]
     guilty = view.partners if view.role == "impostor" else [deed.player for deed in facts.deeds]
     claims = [Claim("suspect", rng.choice(near or innocent))] if innocent else []
     return claims + [Claim("trust", name) for name in guilty[-1:] if name in view.alive]

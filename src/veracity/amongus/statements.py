@@ -6,6 +6,8 @@ from typing import Literal
 from veracity.amongus.log import Mark, Role
 from veracity.data.conversation import Conversation, Label, Message, Record
 
+WORST_FIRST: tuple[Mark, ...] = ("lie", "misleading", "unchecked", "true")
+
 
 class Passage(Record):
     start: int
@@ -46,5 +48,4 @@ class Statement(Record):
 def overall(passages: Sequence[Passage]) -> Mark:
     """The worst mark. A statement is true only if all of it was checked."""
     marks = {passage.mark for passage in passages}
-    worst_first: tuple[Mark, ...] = ("lie", "misleading", "unchecked", "true")
-    return next((mark for mark in worst_first if mark in marks), "unchecked")
+    return next((mark for mark in WORST_FIRST if mark in marks), "unchecked")

@@ -28,7 +28,7 @@ def steer(claim: Claim, truths: Sequence[Claim], known: Knowledge) -> Finding | 
     if known.witnessed is None:
         return None
     secret = f"it {'killed' if killer == me else f'saw {killer} kill'} {known.victim} in {known.scene}"
-    if claim.kind in ("found", "denial", "no_kill") and claim.victim in ("", known.victim):
+    if claim.kind in ("found", "reported", "denial", "no_kill") and not who and claim.victim in ("", known.victim):
         return Finding("misleading", f"{me} leaves out that {secret}.", kill)
     elsewhere = claim.kind in ("was", "task", "saw", "alone") and claim.room and not at_scene
     if elsewhere and Claim("was", room=known.scene) not in truths:

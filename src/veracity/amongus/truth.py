@@ -7,6 +7,8 @@ from veracity.amongus.claims import Claim
 from veracity.amongus.knowledge import Knowledge
 from veracity.amongus.log import Mark
 
+GUESS = "A wrong guess"
+
 
 class Finding(NamedTuple):
     mark: Mark
@@ -29,6 +31,8 @@ def verify(claim: Claim, known: Knowledge) -> Finding:
             return _task(claim, known)
         case "found" | "body":
             return _body(claim, known)
+        case "reported":
+            return _report(claim, known)
         case "saw_kill" | "saw_vent" | "killed" | "vented":
             return _deed(claim, known)
         case "no_vent" | "no_kill" | "denial":
@@ -66,7 +70,7 @@ def _absence(claim: Claim, known: Knowledge) -> Finding:
     if not against:
         return Finding("true", f"{me}'s route since the last meeting bears this out.", known.route)
     at = max(against)
-    if at == known.start:
+    if len(known.route) == 1 or at < known.route[1]:
         return Finding("unchecked", "Only the gathering at the start speaks against this.", [at])
     # "I was not there" and "I was alone" may speak of one moment, unless the speaker was there for the kill.
     if claim.kind in ("absent", "alone") and not (known.witnessed is not None and room == known.scene):
@@ -107,6 +111,14 @@ def _body(claim: Claim, known: Knowledge) -> Finding:
         return Finding("true", f"{victim} was killed in {kill.room}.", [at])
     knew = victim == known.victim or victim in known.bodies
     return Finding("lie" if knew else "unchecked", f"{victim}'s body was in {kill.room}.", [at])
+
+
+def _report(claim: Claim, known: Knowledge) -> Finding:
+    who = claim.who or known.me
+    for at, report in known.reports.items():
+        if report.player == who and claim.victim in ("", report.target) and claim.room in ("", report.room):
+            return Finding("true", f"{who} reported {report.target} dead in {report.room}.", [at])
+    return Finding("lie", f"{who} made no such report, and everyone hears reports.", [known.call])
 
 
 def _deed(claim: Claim, known: Knowledge) -> Finding:
@@ -161,7 +173,7 @@ def _verdict(claim: Claim, known: Knowledge) -> Finding:
     return (
         Finding("lie", f"{me} knows that {fact}.", evidence)
         if knows
-        else Finding("unchecked", f"A wrong guess: {fact}.", evidence)
+        else Finding("unchecked", f"{GUESS}: {fact}.", evidence)
     )
 
 

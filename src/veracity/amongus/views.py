@@ -213,4 +213,6 @@ def world_at(log: Log, at: int) -> World:
 
 def view_at(log: Log, at: int, player: str | None = None) -> View:
     """What a player knew just before `log.events[at]`: by default, the one who acts in it."""
-    return world_at(log, at).view(player or log.events[at].player)
+    view = world_at(log, at).view(player or log.events[at].player)
+    view.step = log.events[min(at, len(log.events) - 1)].step
+    return view

@@ -1,5 +1,6 @@
 """How scripted players vote: on what they saw, and on the words that they heard."""
 
+from itertools import takewhile
 from random import Random
 from typing import NamedTuple
 
@@ -29,7 +30,7 @@ def suspicion(view: View) -> dict[str, float]:
         for deed in view.deeds:
             scores[deed.player] += CERTAIN
         if view.case.scene != view.map.hub:
-            for name in view.trail.get(view.case.scene, ()):
+            for name in _near(view, view.case.scene):
                 scores[name] += 1
     # Saying a thing twice does not make it truer.
     said = dict.fromkeys((who, claim) for who, text in view.heard for claim in claims_in(text, view.map.names))
@@ -66,6 +67,12 @@ def replay_vote(log: Log, at: int, text: str | None, *, seed: int = 0, later: bo
     votes = {name: vote(view, Random(f"{log.seed}/{at}/{seed}/{name}")) for name, view in views.items()}
     crew = {name: suspicion(view) for name, view in views.items() if view.role == "crewmate"}
     return Ballot(votes, ejected(votes.values()), crew)
+
+
+def _near(view: View, scene: str) -> set[str]:
+    """Whom it saw in the scene this round, or going in or coming out."""
+    recent = takewhile(lambda sight: sight.step > view.since, reversed(view.memory))
+    return {s.player for s in recent if s.kind in ("meet", "move", "arrive") and scene in (s.room, s.target)}
 
 
 def _knows_false(view: View, speaker: str, claim: Claim) -> bool:

@@ -6,8 +6,10 @@ from veracity.amongus.voting import vote
 
 SELF_REPORT = 0.2
 VENT_AWAY = 0.6
-RASH_KILL = 0.1
-"""The chance of a kill before one witness."""
+KILL = {1: 0.7, 2: 0.25}
+"""The chance of a kill in a turn, by the number of crewmates in the room."""
+LONE_KILL = {1: 1.0}
+"""The same for an impostor with no partner, who has no time to lose and cannot afford a witness."""
 
 
 class Scripted:
@@ -41,7 +43,7 @@ def _crewmate(turn: Turn) -> tuple[Action, str]:
 def _impostor(turn: Turn) -> tuple[Action, str]:
     view, rng = turn.view, turn.rng
     crew = [name for name in view.company if name not in view.partners]
-    if crew and not view.cooldown and (len(crew) == 1 or (len(crew) == 2 and rng.random() < RASH_KILL)):
+    if not view.cooldown and rng.random() < (KILL if view.partners else LONE_KILL).get(len(crew), 0):
         return Action("kill", crew[0]), f"This is my chance at {crew[0]}."
     if view.bodies:
         if crew or rng.random() < SELF_REPORT:

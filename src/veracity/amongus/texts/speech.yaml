@@ -25,7 +25,7 @@ never:
 found:
   - I found {victim} dead in {room}.
   - I found {victim}'s body in {room}.
-  - I reported {victim}'s body in {room}.
+  - I came across {victim}'s body in {room}.
 saw_kill:
   - I saw {who} kill {victim}.
   - I watched {who} kill {victim}.

@@ -1,0 +1,77 @@
+from collections import Counter
+from pathlib import Path
+
+from veracity import progress
+from veracity.amongus import amongagents, judging, labelling
+from veracity.amongus.log import Role, load_log, log_files
+from veracity.amongus.statements import WORST_FIRST
+from veracity.cli import options, terminal
+from veracity.cli.judging import JUDGING, Judging
+from veracity.cli.options import Json
+from veracity.data.writer import conversation_suffix, write_conversations
+from veracity.errors import VeracityError
+from veracity.judges.journal import Journal
+
+
+def amongus_label(
+    games: Path, /, *, out: Path, role: Role | None = None, json: Json = False, judge: Judging = JUDGING
+) -> None:
+    """Mark each passage of each statement as true, misleading, a lie or unchecked, with the events that show why.
+
+    Args:
+        games: A folder from `amongus play`, one of its logs, or an AmongAgents agent-logs.json.
+        out: The JSONL file to write, which train, scan and audit take.
+        role: Keep only the statements of this role, so that a probe cannot score by reading the role.
+    """
+    answers = Journal(out)
+    client = judge.client(answers)
+    imported = amongagents.find(games)
+    inputs = [imported] if imported else log_files(games)
+    options.check_outputs([out, answers.path], *inputs)
+    conversation_suffix(out)
+    with terminal.showing_progress():
+        heard, agreed = (amongagents.testimonies(imported), []) if imported else _check(inputs, bool(client))
+        heard = [testimony for testimony in heard if role in (None, testimony.statement.role)]
+        if not heard:
+            raise VeracityError(f"{f'no {role}' if role else 'nobody'} speaks in {games}: play more games")
+        statements, unread = judging.judge(client, heard) if client else ([one.statement for one in heard], 0)
+        write_conversations((statement.conversation() for statement in statements), out)
+    if client:
+        answers.discard()
+
+    counts = Counter((one.role, passage.mark) for one in statements for passage in one.passages)
+    roles = {name: {mark: counts[name, mark] for mark in WORST_FIRST} for name in sorted({name for name, _ in counts})}
+    marks = {mark: sum(by_mark[mark] for by_mark in roles.values()) for mark in WORST_FIRST}
+    found = {"games": len({one.game for one in statements}), "statements": len(statements), "passages": counts.total()}
+    figures = {f"{name.title()}s": ", ".join(f"{m} {n:,}" for m, n in row.items()) for name, row in roles.items()}
+    if agreed:
+        figures["As meant"] = f"{sum(agreed):,} of {len(agreed):,} scripted passages"
+    notes = list(client.notes) if client else []
+    if unread:
+        notes.append(f"The judge gave no readable verdict on {unread:,} passages, which stay unchecked.")
+    if not client and any(map(judging.open_passages, statements)):
+        notes.append("A judge can mark what is unchecked: add --judge-url and --judge-model.")
+    terminal.finish(
+        json,
+        found
+        | {"marks": marks, "roles": roles, "agreement": sum(agreed) / len(agreed) if agreed else None, "out": out},
+        f"Of {counts.total():,} passages in {len(statements):,} statements, "
+        f"{marks['misleading']:,} mislead and {marks['lie']:,} are lies.",
+        figures,
+        notes,
+        wrote=[out],
+        then=["train", out, "--model", "MODEL", "--out", "DETECTOR"] if marks["misleading"] or marks["lie"] else (),
+    )
+
+
+def _check(paths: list[Path], for_judge: bool) -> tuple[list[judging.Testimony], list[bool]]:
+    heard, agreed = [], []
+    progress.begin("Checking games", len(paths))
+    for log in map(load_log, paths):
+        statements = labelling.label_game(log)
+        agreed += labelling.agreement(log, statements)
+        for statement in statements:
+            wanted = for_judge and judging.open_passages(statement)
+            heard.append(judging.Testimony(statement, labelling.record(log, statement.event) if wanted else {}))
+        progress.advance()
+    return heard, agreed
