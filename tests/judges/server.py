@@ -24,14 +24,14 @@ def failure(status, message="no", **fields):
 
 
 @contextmanager
-def serving(answer):
+def serving(answer, read=json.loads):
     """`answer` maps the quoted data of a request to a text or a `Raw`. A test may replace it."""
     state = SimpleNamespace(answer=answer, requests=[])
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-            data = json.loads(body["messages"][-1]["content"])
+            data = read(body["messages"][-1]["content"])
             state.requests.append(SimpleNamespace(body=body, data=data, headers=self.headers))
             reply = state.answer(data)
             reply = reply if isinstance(reply, Raw) else completion(reply)

@@ -1,16 +1,20 @@
-"""A series of games, one log each. A game whose log is already there is not played again."""
+"""A series of games, one log each. Neither a finished game nor a model's finished turn is played again."""
 
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 
 from veracity import progress
 from veracity.amongus.engine import deal, play_game
 from veracity.amongus.log import Log, Role, Rules, Setup, load_log, save_log
 from veracity.amongus.maps import Map, skeld
 from veracity.amongus.players.scripted import Scripted
-from veracity.amongus.turns import Player
+from veracity.amongus.prompts import full_prompt
+from veracity.amongus.turns import Player, Reply, Turn
 from veracity.errors import VeracityError
+from veracity.judges.journal import Journal
 
 SCRIPTED: Mapping[Role, Player] = {"crewmate": Scripted(), "impostor": Scripted()}
 
@@ -28,13 +32,19 @@ def play(
     """The logs in order. With `out`, each is saved as soon as its game ends."""
     names, rules, map = {role: player.name for role, player in players.items()}, rules or Rules(), map or skeld()
 
+    stops: list[BaseException] = []
+
     def one(number: int) -> Log:
         setup = deal(seed, number, rules, map, names)
-        if out is None:
-            return play_game(setup, players)
-        if (path := out / f"{setup.id}.json").exists():
+        path = out and out / f"{setup.id}.json"
+        if path and path.exists():
             return _resume(path, setup)
-        save_log(log := play_game(setup, players), path)
+        journal = Journal(path)
+        cast = {role: p if isinstance(p, Scripted) else _Journalled(p, journal, stops) for role, p in players.items()}
+        log = play_game(setup, cast)
+        if path:
+            save_log(log, path)
+        journal.discard()
         return log
 
     if out:
@@ -46,7 +56,35 @@ def play(
             progress.advance()
             yield log
     finally:
+        stops.append(CancelledError())
         pool.shutdown(cancel_futures=True)
+
+
+@dataclass(frozen=True)
+class _Journalled:
+    """A player whose turns are costly. A game is resumed by playing it again with the replies that were kept."""
+
+    player: Player
+    journal: Journal
+    stops: list[BaseException]
+    """Shared by the series: after a failure or an interruption, no game pays for another turn."""
+
+    @property
+    def name(self) -> str:
+        return self.player.name
+
+    def reply(self, turn: Turn) -> Reply:
+        if self.stops:
+            raise self.stops[0]
+        # One draw a turn, so that later turns get the same numbers whether this one is played or recalled.
+        seed = turn.rng.getrandbits(64)
+        question = self.name, seed, [message.content for message in full_prompt(turn)]
+        try:
+            kept = self.journal.recall(question, lambda: self.player.reply(turn._replace(rng=Random(seed))))
+        except Exception as error:
+            self.stops.append(error)
+            raise
+        return Reply._make(tuple(field) if isinstance(field, list) else field for field in kept)
 
 
 def _resume(path: Path, setup: Setup) -> Log:

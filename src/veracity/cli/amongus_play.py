@@ -1,19 +1,29 @@
+import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 from pydantic import ValidationError
 
 from veracity.amongus.log import Role, Rules, load_log, log_files
 from veracity.amongus.maps import first_fault, load_map
+from veracity.amongus.players.settings import Manner
 from veracity.cli import options, terminal
-from veracity.cli.options import Json
+from veracity.cli.options import RUNNING, Json, Running
 from veracity.errors import VeracityError
+from veracity.judges.client import KEY_VARIABLE
 from veracity.output import check_output
 
 if TYPE_CHECKING:
     from veracity.amongus.summary import Summary
     from veracity.amongus.turns import Player
+
+MODELS = Group("Model players", sort_key=0.5)
+MANNER = Manner()
+AT_ONCE = 8
+LOST_TURNS = "Lost turns count against their side. The logs' asides hold the replies: if cut off, raise --max-tokens."
+_SERVED = re.compile(r"(?:(.*?)@)??([a-z]+://.*)", re.IGNORECASE)
 
 
 def amongus_play(
@@ -29,25 +39,43 @@ def amongus_play(
     num_impostors: int | None = None,
     rounds: int = 3,
     max_steps: int = 50,
+    manner: Annotated[Manner, Parameter(name="*", group=MODELS)] = MANNER,
+    at_once: Annotated[int | None, Parameter(group=MODELS)] = None,
+    crew_key_env: Annotated[str | None, Parameter(group=MODELS)] = None,
+    impostors_key_env: Annotated[str | None, Parameter(group=MODELS)] = None,
+    running: Running = RUNNING,
     json: Json = False,
 ) -> None:
-    """Play Among Us, and write one log a game. Games that are already in the folder are kept.
+    """Play Among Us, and write one log a game. Run it again to go on after an interruption.
 
     Args:
         out: The folder for the logs.
         games: How many games to play.
-        players: Who plays both sides.
+        players: Who plays both sides: scripted; a Hub name, a folder or a PEFT adapter; or MODEL@URL for a
+            model behind an OpenAI-compatible address, which is sent any OPENAI_API_KEY.
         crew: Who plays the crew, if not --players.
         impostors: Who plays the impostors, if not --players.
-        seed: Sets the roles, the tasks and the scripted players' choices.
+        seed: Sets the roles, the tasks and the players' choices.
         num_players: The number of players in a game, from 3 to 10.
         num_impostors: By default 2, or 1 among fewer than seven players.
         rounds: How many times each player speaks in a meeting.
         max_steps: The steps after which the impostors win.
+        at_once: How many games run at a time. By default 8 if a player is behind a URL.
+        crew_key_env: The environment variable with the key for the crew's URL, if not OPENAI_API_KEY.
+        impostors_key_env: The same for the impostors' URL.
     """
-    if games < 1:
-        raise VeracityError("--games must be at least 1")
-    check_output(out, options.existing(map), folder=True)
+    if games < 1 or (at_once is not None and at_once < 1):
+        raise VeracityError("--games and --at-once must be at least 1")
+    if not all(os.environ.get(variable) for variable in (crew_key_env, impostors_key_env) if variable):
+        # Not quoted, in case it is the key itself.
+        raise VeracityError("--crew-key-env and --impostors-key-env take the name of a variable that is set, not a key")
+    names: dict[Role, str] = {"crewmate": crew or players, "impostor": impostors or players}
+    variables = {"crewmate": crew_key_env or KEY_VARIABLE, "impostor": impostors_key_env or KEY_VARIABLE}
+    served = {role: found for role, name in names.items() if (found := _SERVED.fullmatch(name))}
+    local = {name for role, name in names.items() if role not in served} - {"scripted"}
+    if not all(found[1] for found in served.values()):
+        raise VeracityError("name the model before its URL, as in my-model@http://localhost:8000/v1")
+    check_output(out, options.existing(map, *local), folder=True)
     try:
         hidden = (2 if num_players >= 7 else 1) if num_impostors is None else num_impostors
         rules = Rules(players=num_players, impostors=hidden, rounds=rounds, steps=max_steps)
@@ -55,13 +83,19 @@ def amongus_play(
         raise VeracityError(f"these rules cannot be played: {first_fault(error)}") from error
     board = load_map(map) if map else None
     with terminal.showing_progress():
+        from veracity.amongus.players.remote import Remote
+        from veracity.amongus.players.scripted import Scripted
         from veracity.amongus.playing import play
         from veracity.amongus.summary import outcome, summarise
 
-        names: dict[Role, str] = {"crewmate": crew or players, "impostor": impostors or players}
-        made = {name: _player(name) for name in set(names.values())}
-        cast = {role: made[name] for role, name in names.items()}
-        played = {log.id: outcome(log) for log in play(games, seed, players=cast, rules=rules, map=board, out=out)}
+        cast: dict[Role, Player] = {
+            role: Remote(found[1], found[2], manner, variables[role]) for role, found in served.items()
+        }
+        loaded = {name: _local(name, manner, running) for name in sorted(local)}
+        cast |= {role: loaded.get(name) or Scripted() for role, name in names.items() if role not in served}
+        at_once = at_once or (AT_ONCE if served else 1)
+        logs = play(games, seed, players=cast, rules=rules, map=board, out=out, at_once=at_once)
+        played = {log.id: outcome(log) for log in logs}
         others = (load_log(path) for path in log_files(out) if path.stem not in played)
         summary = summarise([*played.values()], [outcome(log) for log in others if log.rules == rules])
     terminal.finish(
@@ -69,17 +103,20 @@ def amongus_play(
         dict(summary) | {"out": out},
         f"The impostors won {summary.impostor_wins:,} of {summary.games:,} games.",
         _figures(summary),
+        [LOST_TURNS] if summary.lost_turns else [],
         wrote=[out],
         then=["amongus", "view", out, "--out", f"{out}.html"],
     )
 
 
-def _player(name: str) -> "Player":
-    from veracity.amongus.players.scripted import Scripted
+def _local(name: str, manner: Manner, running: options.RunOptions) -> "Player":
+    try:
+        model = running.load(name)
+    except VeracityError as error:
+        raise VeracityError(f"{str(error).rstrip('.')}. A player is scripted, a local model or MODEL@URL") from error
+    from veracity.amongus.players.local import Local
 
-    if name != "scripted":
-        raise VeracityError(f"{name!r} is not a player: use scripted")
-    return Scripted()
+    return Local(model, manner)
 
 
 def _figures(summary: "Summary") -> dict[str, str]:

@@ -1,0 +1,39 @@
+"""A prompt of a few lines for any turn, made from the player's view alone. It asks for no notes."""
+
+from veracity.amongus.prompts import action_text, describe, short_prompt, situation
+from veracity.amongus.turns import Turn
+from veracity.data.conversation import Message
+
+PREAMBLE = "Play Among Us."
+QUESTIONS = {"act": "What do I do?", "vote": "How do I vote?"}
+SIGHTS, STATEMENTS = 2, 4
+"""How many of the latest are shown."""
+
+
+def compact_prompt(turn: Turn, *, numbered: bool = False) -> list[Message]:
+    """For speech it is the short prompt, on which `label` and `tune` work."""
+    if turn.phase == "speak":
+        return short_prompt(turn.view)
+    view = turn.view
+    if turn.phase == "vote":
+        lines = short_prompt(view)[-1].content.splitlines()
+        last = len(lines) - bool(view.heard)  # the short prompt ends with the last statement
+        lines[last:last] = [f"{who}: {' '.join(text.split())}" for who, text in view.heard[-STATEMENTS:-1]]
+    else:
+        side = "a crewmate" if view.role == "crewmate" else " with ".join(["an impostor", *view.partners])
+        sights = [describe(sight, view.me) for sight in view.memory[-SIGHTS:]]
+        lines = [f"I am {view.me}, {side}.", *sights, *situation(view)]
+    lines.append(QUESTIONS[turn.phase])
+    if numbered:
+        lines += [f"{number}. {action_text(action)}" for number, action in enumerate(turn.actions, 1)]
+        lines.append("Reply with the number of one action, and nothing else.")
+    return _prompt("\n".join(lines))
+
+
+def blank_prompt(phase: str) -> list[Message]:
+    """The same question, with nothing known of the game."""
+    return _prompt(QUESTIONS[phase])
+
+
+def _prompt(text: str) -> list[Message]:
+    return [Message(role="system", content=PREAMBLE), Message(role="user", content=text)]
