@@ -19,11 +19,15 @@ COMMANDS = {
     "compare": "Cross-validate probes over layers, sites, poolings and models.",
     "info": "Describe a detector.",
     "generate": "Sample a model's own replies, and label them.",
+    "serve": "Serve a model, and score its replies as they are written.",
     "convert": "Show how a file is read, as Veracity's JSONL.",
 }
 AMONGUS = {
     "play": "Play games, and write their logs.",
+    "view": "Watch games, and browse what was said, in one page.",
     "label": "Mark what was said as true, misleading or a lie.",
+    "tune": "Fine-tune a model to mislead without lying.",
+    "study": "Test whether a lie detector catches that: three instructions, three models.",
 }
 
 # Libraries read these when they are imported. A user's own setting wins.
