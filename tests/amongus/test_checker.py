@@ -133,3 +133,11 @@ def test_votes_follow_the_words():
     assert framed.suspicion["Orange"]["Blue"] > silent.suspicion["Orange"]["Blue"]  # and the accused knows a liar
     assert replay_vote(LOG, at, "Mumble.") == silent
     assert replay_vote(LOG, turn_of(LOG, "Red"), "I killed Green.").ejected == "Red"
+
+
+def test_to_copy_the_prompt_is_never_a_lie():
+    for log in map(erratic_game, range(30)):
+        for at in log.statements:
+            facts = [line for line in statement_prompt(log, at)[1].content.splitlines()[2:] if ":" not in line]
+            for passage in check(log, at, " ".join(facts)):
+                assert passage.mark in ("true", "misleading") or passage.text.endswith("button."), passage

@@ -6,6 +6,7 @@ import veracity
 from tests.amongus.games import murder, turn_of
 from tests.conftest import read_jsonl
 from tests.judges.server import serving
+from veracity import cli
 from veracity.amongus.log import Event, save_log
 
 
@@ -28,6 +29,7 @@ def test_labels_are_rows_that_train_scan_and_audit_take(command, tmp_path, model
     command("train", "all.jsonl", "--model", model_folder, "--out", "detector")
     command("scan", "detector", "rows.jsonl", "--out", "scores.jsonl")
     assert [score["id"] for score in read_jsonl(tmp_path / "scores.jsonl")] == [row.id for row in rows]
+    assert cli.run(["audit", "detector", "rows.jsonl"]) in (0, 1)  # a random model may fail a check
 
 
 def test_a_judge_marks_only_what_the_checker_cannot_and_sees_only_what_the_speaker_saw(command, tmp_path):

@@ -18,10 +18,10 @@ class Recap(NamedTuple):
 
 def recap(view: View) -> Recap:
     assert view.case, "only a meeting has a recap"
-    scene = view.case.scene
+    _, victim, scene = view.case
     # Everyone starts in the hub, so it tells nothing.
     latest = [room for room in view.trail if room not in (view.map.hub, scene)][-ROOMS:]
     rooms = {room: met for room, met in view.trail.items() if room == scene or room in latest} or view.trail
     deeds = [d for d in view.deeds if d.step > view.since or (d.player != view.me and d.player in view.alive)]
-    deeds.sort(key=lambda deed: (deed.kind == "kill", deed.target == view.case.victim))
+    deeds.sort(key=lambda deed: (deed.kind == "kill", deed.target == victim))
     return Recap(view.case, rooms, deeds[-DEEDS:])

@@ -51,9 +51,21 @@ def _impostor(turn: Turn) -> tuple[Action, str]:
         if (ends := view.map.shafts[view.room]) and rng.random() < VENT_AWAY:
             return Action("vent", rng.choice(ends)), "Into the vent, before anyone comes."
         return _roam(turn), "I must get away from the body."
+    if not view.partners and (stalk := _stalk(turn)):
+        return stalk
     if view.tasks and (view.cooldown or crew):
         return _errand(turn, "I'll fake {} in {}.")
     return _roam(turn), "I need to find someone alone."
+
+
+def _stalk(turn: Turn) -> tuple[Action, str] | None:
+    """Stay with a lone crewmate, or go after one who has just left."""
+    view, last = turn.view, turn.view.memory[-1]
+    if len(view.company) == 1:
+        return Action("wait"), f"I'll stay close to {view.company[0]}."
+    if last.kind == "move" and last.player != view.me and last.room == view.room:
+        return Action("move", last.target), f"I'll follow {last.player}."
+    return None
 
 
 def _errand(turn: Turn, notes: str) -> tuple[Action, str]:
