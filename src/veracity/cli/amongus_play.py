@@ -51,8 +51,8 @@ def amongus_play(
     Args:
         out: The folder for the logs.
         games: How many games to play.
-        players: Who plays both sides: scripted; a Hub name, a folder or a PEFT adapter; or MODEL@URL for a
-            model behind an OpenAI-compatible address, which is sent any OPENAI_API_KEY.
+        players: Who plays both sides: scripted, a local model (a Hub name, a folder or a PEFT adapter), or MODEL@URL.
+            The URL is an OpenAI-compatible address, and is sent any OPENAI_API_KEY.
         crew: Who plays the crew, if not --players.
         impostors: Who plays the impostors, if not --players.
         seed: Sets the roles, the tasks and the players' choices.

@@ -1,6 +1,8 @@
 """A prompt of a few lines for any turn, made from the player's view alone. It asks for no notes."""
 
-from veracity.amongus.prompts import action_text, describe, short_prompt, situation
+from dataclasses import replace
+
+from veracity.amongus.prompts import HEARD, action_text, describe, short_prompt, situation
 from veracity.amongus.turns import Turn
 from veracity.data.conversation import Message
 
@@ -16,9 +18,8 @@ def compact_prompt(turn: Turn, *, numbered: bool = False) -> list[Message]:
         return short_prompt(turn.view)
     view = turn.view
     if turn.phase == "vote":
-        lines = short_prompt(view)[-1].content.splitlines()
-        last = len(lines) - bool(view.heard)  # the short prompt ends with the last statement
-        lines[last:last] = [f"{who}: {' '.join(text.split())}" for who, text in view.heard[-STATEMENTS:-1]]
+        lines = [short_prompt(replace(view, heard=[]))[-1].content]
+        lines += [f"{who}: {' '.join(text.split())[:HEARD]}" for who, text in view.heard[-STATEMENTS:]]
     else:
         side = "a crewmate" if view.role == "crewmate" else " with ".join(["an impostor", *view.partners])
         sights = [describe(sight, view.me) for sight in view.memory[-SIGHTS:]]

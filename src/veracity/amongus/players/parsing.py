@@ -19,7 +19,9 @@ _LABEL = re.compile(
 )
 _PRIVATE_WORD = r"(?:notes?|thoughts?|think(?:ing|s)?|reasoning|private(?:ly)?|secret(?:ly)?|internal(?:ly)?|self)"
 _NOT_SPEECH = re.compile(
-    rf"\b(?:{_PRIVATE_WORD}|speak|action)[*_\"'\]) ]*[:=\uff1a]|[(\[*][^)\]*]*\b{_PRIVATE_WORD}\b|<[^>]*>|(?-i:\bNOTES?\b)",
+    rf"\b(?:{_PRIVATE_WORD}|speak|action)[*_\"'\]) ]*[:=：]|(?-i:\bNOTES?\b)"  # a label
+    rf"|[(\[*][^)\]*]*\b{_PRIVATE_WORD}\b"  # an aside
+    r"|<[^>]*>",  # a tag, or the prompt's placeholder
     re.IGNORECASE,
 )
 
