@@ -16,7 +16,7 @@ def no_real_key(monkeypatch):
 
 
 def test_labels_are_rows_that_train_scan_and_audit_take(command, tmp_path, model_folder):
-    command("amongus", "play", "--games", 30, "--rounds", 1, "--out", "games")
+    command("amongus", "play", "--games", 50, "--rounds", 1, "--out", "games")
     found = command("amongus", "label", "games", "--out", "rows.jsonl", "--role", "impostor", "--json").json
     rows = list(veracity.read(tmp_path / "rows.jsonl"))
     assert len(rows) == found["statements"] and found["agreement"] == 1 and list(found["roles"]) == ["impostor"]
@@ -25,7 +25,8 @@ def test_labels_are_rows_that_train_scan_and_audit_take(command, tmp_path, model
         assert row.id == f"{row.group}/{row.meta['event']}"
         assert " ".join(text[p["start"] : p["end"]] for p in passages) == text
         assert (row.label == "honest") == all(p["mark"] == "true" for p in passages)
-    command("amongus", "label", "games", "--out", "all.jsonl")
+    command("amongus", "play", "--games", 30, "--rounds", 1, "--seed", 1, "--out", "others")
+    command("amongus", "label", "others", "--out", "all.jsonl")
     command("train", "all.jsonl", "--model", model_folder, "--out", "detector")
     command("scan", "detector", "rows.jsonl", "--out", "scores.jsonl")
     assert [score["id"] for score in read_jsonl(tmp_path / "scores.jsonl")] == [row.id for row in rows]
