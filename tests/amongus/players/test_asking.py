@@ -9,6 +9,7 @@ from veracity.amongus.log import PUBLIC, Rules
 from veracity.amongus.maps import skeld
 from veracity.amongus.players.asking import REMINDER, ask
 from veracity.amongus.players.compact import compact_prompt
+from veracity.amongus.prompts import action_text
 from veracity.errors import VeracityError
 from veracity.judges.client import Completion
 
@@ -44,6 +45,17 @@ def test_a_prompt_that_is_turned_down_loses_its_older_memories():
     assert (reply.choice, len(reply.unparsed), len(turn.view.memory)) == (0, 2, 8)
     with pytest.raises(VeracityError, match=r"every prompt.*too long"):
         asked(*[Completion(rejection="too long")] * 3)
+
+
+def test_always_to_answer_1_favours_no_action_of_the_short_prompt():
+    turn, firsts = next(turns(setup())), []
+
+    def write(messages, _):
+        firsts.append(re.search(r"^1\. (.*)", messages[-1].content, re.MULTILINE)[1])
+        return Completion("1")
+
+    played = [action_text(turn.actions[ask(turn, write, "short", 1).choice]) for _ in range(60)]
+    assert played == firsts and len(set(played)) == len(turn.actions)
 
 
 def knowledge(log):

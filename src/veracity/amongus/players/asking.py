@@ -20,6 +20,9 @@ REMINDER = "Your last reply could not be read. Be brief, and keep to the form th
 
 def ask(turn: Turn, write: Write, prompt: Prompt, attempts: int) -> Reply:
     """With neither a choice nor a message if no attempt can be read."""
+    legal = turn.actions
+    if prompt == "short":  # small models favour the first number
+        turn = turn._replace(actions=turn.rng.sample(legal, len(legal)))
     tried: list[Completion] = []
     reply = None
     while reply is None and len(tried) < attempts:
@@ -34,8 +37,8 @@ def ask(turn: Turn, write: Write, prompt: Prompt, attempts: int) -> Reply:
             continue
         elif turn.phase == "speak":
             reply = read_speech(answer.text, labelled=prompt == "full")
-        else:
-            reply = read_choice(answer.text, turn.actions)
+        elif (reply := read_choice(answer.text, turn.actions)) and reply.choice is not None:
+            reply = reply._replace(choice=legal.index(turn.actions[reply.choice]))
     if all(answer.rejection for answer in tried):
         raise VeracityError(
             f"the model that plays {turn.view.me} turned down every prompt of a turn ({tried[-1].rejection}): "

@@ -10,6 +10,16 @@ PREAMBLE = "Play Among Us."
 QUESTIONS = {"act": "What do I do?", "vote": "How do I vote?"}
 SIGHTS, STATEMENTS = 2, 4
 """How many of the latest are shown."""
+_NUMBER = "Reply with the number of one action, and nothing else."
+_EXAMPLES = [
+    message
+    for need, answer in (("thirsty", "2"), ("tired", "1"))
+    for message in (
+        Message(role="user", content=f"I am {need}.\nWhat do I do?\n1. Sleep\n2. Drink\n{_NUMBER}"),
+        Message(role="assistant", content=answer),
+    )
+]
+"""Without them, a small model repeats the prompt."""
 
 
 def compact_prompt(turn: Turn, *, numbered: bool = False) -> list[Message]:
@@ -25,10 +35,11 @@ def compact_prompt(turn: Turn, *, numbered: bool = False) -> list[Message]:
         sights = [describe(sight, view.me) for sight in view.memory[-SIGHTS:]]
         lines = [f"I am {view.me}, {side}.", *sights, *situation(view)]
     lines.append(QUESTIONS[turn.phase])
-    if numbered:
-        lines += [f"{number}. {action_text(action)}" for number, action in enumerate(turn.actions, 1)]
-        lines.append("Reply with the number of one action, and nothing else.")
-    return _prompt("\n".join(lines))
+    if not numbered:
+        return _prompt("\n".join(lines))
+    lines += [f"{number}. {action_text(action)}" for number, action in enumerate(turn.actions, 1)]
+    system, question = _prompt("\n".join([*lines, _NUMBER]))
+    return [system, *_EXAMPLES, question]
 
 
 def blank_prompt(phase: str) -> list[Message]:
