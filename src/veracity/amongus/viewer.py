@@ -36,10 +36,7 @@ class Games:
             log = load_log(path)
             if log.id in self.entries:
                 raise VeracityError(f"{path} is a second log of {log.id}: move one of them away")
-            try:
-                self._add(log)
-            except (LookupError, ValueError) as error:
-                raise VeracityError(f"{path} cannot be replayed: its events do not fit its map and players") from error
+            self._add(log)
             progress.advance()
 
     def _add(self, log: Log) -> None:

@@ -19,6 +19,8 @@ _ENDINGS: dict[Ending, str] = {
     "parity": "The impostors win: they are as many as the crew.",
     "time": "The impostors win: time has run out.",
 }
+# No view remembers the first two, and the chat shows the words of the third.
+_CAPTIONS = {"wait": "{who} waited in {room}.", "unparsed": "{who} lost a turn.", "speak": "{who} spoke."}
 
 
 class _Track:
@@ -47,8 +49,8 @@ class _Track:
         self.frames.append(frame | {name: part for name, part in scene.items() if part != self._scene.get(name)})
         self._scene = scene
 
-    def end(self, at: int, step: int, caption: str) -> None:
-        self.frames.append({"at": at, "cue": Sight(step, "end", ""), "caption": caption})
+    def end(self, at: int, step: int, caption: str, **fate: str) -> None:
+        self.frames.append({"at": at, "cue": Sight(step, "end", ""), "caption": caption, "gone": self._gone | fate})
 
 
 def replay(log: Log) -> dict[str, Any]:
@@ -68,9 +70,10 @@ def replay(log: Log) -> dict[str, Any]:
             own = event.player == name
             # A view does not record that its player waited or lost a turn.
             if sights := world.views[name].memory[count:] or ([_sight(event)] if own else []):
-                tracks[name].add(at, sights, notes.get(at, "") if own else "", **_scene(world.view(name)))
+                tracks[name].add(at, sights, notes.get(at, "") if own else "", **_scene(world, name))
             if name not in world.alive:
-                tracks[name].end(at, event.step, f"{name} was {'killed' if event.kind == 'kill' else 'ejected'}.")
+                fate = "dead" if event.kind == "kill" else "ejected"
+                tracks[name].end(at, event.step, f"{name} is {fate}, and sees no more.", **{name: fate})
     at, step = len(log.events), log.events[-1].step
     truth.end(at, step, _ENDINGS[log.ending])
     for name in world.alive:
@@ -112,9 +115,11 @@ def _sight(event: Event) -> Sight:
     return Sight(event.step, event.kind, event.player, event.room, event.text or event.target)
 
 
-def _scene(view: View) -> dict[str, Any]:
+def _scene(world: World, name: str) -> dict[str, Any]:
+    view = world.view(name)
+    company = [other for other in view.company if other in world.alive]  # the ejected leave at once
     return {
-        "where": dict.fromkeys((view.me, *view.company), view.room),
+        "where": dict.fromkeys((name, *company), view.room),
         "bodies": dict.fromkeys(view.bodies, view.room),
         "tasks": _tasks([view] if view.role == "crewmate" else []),
     }
@@ -125,5 +130,5 @@ def _tasks(views: list[View]) -> dict[str, int]:
 
 
 def _caption(sight: Sight) -> str:
-    """The chat shows what is said, so the caption need not repeat it."""
-    return f"{sight.player} spoke." if sight.kind == "speak" else describe(sight)
+    wording = _CAPTIONS.get(sight.kind)
+    return wording.format(who=sight.player, room=sight.room) if wording else describe(sight)
