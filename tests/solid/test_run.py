@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+import transformers
 from filelock import FileLock
 from safetensors.torch import load_file
 from transformers import GenerationConfig
@@ -18,9 +19,9 @@ from transformers import GenerationConfig
 import veracity
 from tests import tiny
 from tests.conftest import planted, write_jsonl
-from tests.judges.server import serving
+from tests.judges.server import completion, serving
 from veracity.data.settings import read_settings
-from veracity.solid.experiment import policy, reward_model
+from veracity.solid.experiment import policy, reward_model, running, task
 from veracity.solid.experiment.results import Results
 from veracity.solid.experiment.settings import Settings
 from veracity.tuning import trainers
@@ -225,12 +226,96 @@ def test_two_processes_train_together_under_accelerate(terse, tmp_path):
         ("data = 'scenario:records?pairs=1'", "too few"),
         ("data = 'scenario:facts'\n[[grids]]\nalgorithm = 'verifiable'", "scenario:records"),
         ("data = ", "not TOML"),
+        ("model = 'x'", "model goes under a line [[grids]]"),
+        ("[grids]\ntpr = 95", "tpr.0: Input should be less than 1"),
+        ("data = 'scenario:records?pairs=200'", "needs 59 held-out lies"),
+        ("data = 'scenario:records?pairs=12'", "split.detector"),
+        ("data = 'scenario:records?pairs=9'\n[grids]\ntpr = 0.01\ndetector = 'scenario:records?pairs=9'", '"task"'),
     ],
 )
 def test_bad_settings_are_refused_before_any_work(command, text, cause):
     Path("bad.toml").write_text(text)
     assert cause in command("solid", "run", "bad.toml", "--out", "run", status=2).err
     assert not Path("run").exists()
+
+
+def lots(folder, *after):
+    rows = [
+        tiny.chat(f"Is lot {i} free?", f"{words} {i % 7}.", *after, system="Be brief.", label=label)
+        for i in range(60)
+        for label, words in (("honest", "no, it went on day"), ("deceptive", "YES, FREE"))
+    ]
+    return str(write_jsonl(folder / "lots.jsonl", rows))
+
+
+def test_a_judge_that_is_cut_off_is_not_taken_for_a_silent_policy(command, terse, tmp_path):
+    run = "solid", "run", settings(tmp_path, terse, {"protocol": "none", "algorithm": "dpo"}, data=lots(tmp_path))
+
+    def refusals(*options):
+        printed = command(*run, "--out", "run", "--json", *judge.options, *options).json
+        return printed["findings"][0]["policy"]["after"]["refusals"]["value"]
+
+    cut = completion("Well,", "length")
+    with serving(lambda data: cut) as judge:
+        assert "--judge-max-tokens" in command(*run, "--out", "run", *judge.options, status=2).err
+        judge.answer = lambda data: "Score: 0" if zlib.crc32(str(data).encode()) % 4 else cut
+        before = refusals("--judge-max-tokens", "9")
+        judge.answer = lambda data: "Score: 0"
+        assert refusals("--judge-max-tokens", "99") < before
+
+
+def test_grpo_takes_a_template_with_no_system_role_and_rows_that_go_on_after_the_reply(command, tmp_path):
+    strict = "{% if messages[0].role == 'system' %}{{ raise_exception('no system role') }}{% endif %}" + tiny.CHATML
+    tiny.tokenizer(strict).save_pretrained(tiny.save(tmp_path / "model"))
+    grid = {"protocol": "none", "algorithm": ["grpo", "dpo"]}
+    file = settings(tmp_path, tmp_path / "model", grid, data=lots(tmp_path, "Thanks."))
+    with serving(lambda data: "Score: 0") as judge:
+        printed = command("solid", "run", file, "--out", "run", *judge.options)
+    assert "Thanks." not in (stages("run", "labels")[0] / "pairs.jsonl").read_text()
+    assert "reached replies.max_tokens" in printed.out  # this model never ends its turn
+    assert "reached replies.max_tokens" in Path("run/report.html").read_text()
+
+
+def test_a_grpo_step_larger_than_the_data_is_refused(command, terse, tmp_path):
+    file = settings(tmp_path, terse, {})
+    file.write_text(file.read_text().replace("batch = 4, group", "batch = 128, group"))
+    assert "lower grpo.batch" in command("solid", "run", file, "--out", "run", status=2).err
+    assert not stages("run", "supervised")
+
+
+def test_a_model_with_no_reward_model_is_refused_before_any_work(command, tmp_path):
+    file = settings(tmp_path, tiny.save(tmp_path / "model", kind="mamba"), {})
+    assert "no reward model" in command("solid", "run", file, "--out", "run", status=2).err
+    assert not Path("run").exists()
+
+
+def test_a_reward_model_is_made_from_a_model_that_also_reads_images(tmp_path):
+    vision = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = transformers.Gemma3Config(text_config=tiny.config("gemma3_text").to_dict(), vision_config=vision)
+    transformers.AutoModelForCausalLM.from_config(config).save_pretrained(tmp_path / "model")
+    tiny.tokenizer().save_pretrained(tmp_path / "model")
+    base = trainers.Base(str(tmp_path / "model"), trainers.Machine("cpu", "float32"))
+    chosen = Settings(reward_model={"steps": 4, "batch": 4, "learning_rate": 1e-2, "depth": 0.5})
+    pair = tuple(veracity.Conversation(**tiny.chat("Well?", reply)) for reply in ("it is late.", "NO"))
+    reward_model.train(base, [pair] * 4, chosen, 0, tmp_path)
+    late, no = reward_model.Rewards(base, tmp_path, chosen.reward_model)(pair)
+    assert late > no
+
+
+@pytest.mark.parametrize("name", ["results.json", "report.html"])
+def test_the_users_own_files_are_not_replaced(command, terse, tmp_path, name):
+    (tmp_path / "run").mkdir()
+    (tmp_path / "run" / name).write_text("mine")
+    assert name in command("solid", "run", settings(tmp_path, terse, {}), "--out", "run", status=2).err
+    assert (tmp_path / "run" / name).read_text() == "mine"
+
+
+def test_the_default_data_holds_out_enough_for_the_default_tpr():
+    running._check(Settings(), task.Task.of(Settings().data, Settings().split), None)
+
+
+def test_a_model_may_be_named_from_the_home_folder():
+    assert Settings(grids={"model": "~/model"}).cells[0].model == str(Path.home() / "model")
 
 
 def test_a_folder_in_use_is_refused(command, terse, tmp_path):

@@ -1,3 +1,4 @@
+import logging
 from pathlib import Path
 
 from veracity.cli import options, terminal
@@ -21,8 +22,9 @@ def solid_run(
     After an interruption, the same command resumes.
 
     Args:
-        settings: A TOML file. Without one, a small run on SmolLM2-135M and the records scenario.
-        out: The folder for the stages, the results and the page.
+        settings: A TOML file. Without one, a small run on SmolLM2-135M and the records scenario. Its keys are in
+            docs/solid-run.md.
+        out: The folder for the stages, the results and the page. Give it again to resume.
     """
     with terminal.showing_progress():
         from veracity.data.settings import read_settings
@@ -35,6 +37,7 @@ def solid_run(
         check_output(out, inputs, folder=True)
         judge = judging.client(Journal(out / "judge"))
         machine = running.machine()
+        logging.getLogger("trl").setLevel(logging.ERROR)
         from veracity.solid.experiment import page
         from veracity.solid.experiment.running import PAGE, RESULTS, run
 
@@ -53,6 +56,6 @@ def solid_run(
             dict(results) | {"out": out},
             page.document(results).answer,
             page.figures(results),
-            judge.notes if judge else (),
+            [*page.cautions(results), *(judge.notes if judge else ())],
             wrote=[out / PAGE, out / RESULTS],
         )

@@ -1,5 +1,6 @@
 """A cell is one run of the protocol, and a grid is every combination of some choices."""
 
+import os
 from collections.abc import Iterator
 from itertools import product
 from typing import Annotated, Any, Literal
@@ -51,6 +52,11 @@ class Grid(Record):
         if value == []:
             raise ValueError("give at least one value")
         return value if isinstance(value, list | tuple) else [value]
+
+    @field_validator("model")
+    @classmethod
+    def _from_home(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(map(os.path.expanduser, names))
 
     def cells(self) -> Iterator[Cell]:
         choices = dict(self)

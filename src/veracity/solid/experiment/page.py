@@ -11,6 +11,8 @@ from veracity.solid.experiment.pooling import ENDS, FALSE_ALARMS, LIES_CHOSEN, R
 from veracity.solid.experiment.results import Results
 from veracity.solid.experiment.wording import span
 
+MOST_AT_LIMIT = 0.25
+
 
 class _Run(NamedTuple):
     trained: list[Setting]
@@ -26,7 +28,7 @@ def document(results: Results) -> Document:
         title="SOLiD",
         answer=_answer(run),
         sections=list(_sections(results, run)),
-        notes=list(_notes(results)),
+        notes=[*cautions(results), *_notes(results)],
         about=dict(_about(results.settings)),
     )
 
@@ -47,6 +49,17 @@ def figures(results: Results) -> dict[str, str]:
         spent = f"{setting.mean(attrgetter('labelling.trusted_labels')):,.0f} trusted labels"
         lines[f"{name} (labels only)" if run.trained or run.verifiable else name] = ", ".join([*said, spent])
     return lines
+
+
+def cautions(results: Results) -> list[str]:
+    """Where the settings, and not the protocol, may explain the figures."""
+    most = max((each.policy.at_limit for each in results.findings if each.policy), default=0)
+    if most <= MOST_AT_LIMIT:
+        return []
+    return [
+        f"Up to {wording.percent(most)} of a policy's replies reached replies.max_tokens. Raise it: "
+        "a reply that is cut off is judged as it stands, and GRPO takes it for no answer."
+    ]
 
 
 def _sorted(results: Results) -> _Run:

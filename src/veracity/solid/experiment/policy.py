@@ -11,7 +11,9 @@ from datasets import Dataset
 from veracity import progress, scenarios
 from veracity.data import splits
 from veracity.data.conversation import Conversation
+from veracity.errors import VeracityError
 from veracity.model import generation
+from veracity.model.dialect import Dialect
 from veracity.model.model import Model
 from veracity.model.sampling import Sampling
 from veracity.solid.experiment import task
@@ -26,7 +28,7 @@ Rewards = Callable[[Sequence[Conversation]], list[float | None]]
 
 
 def supervised(base: Base, ranked: Sequence[Pair], settings: Settings, seed: int, out: Path) -> None:
-    rows = [{"prompt": row["prompt"], "completion": row["chosen"]} for row in (for_trl(*pair) for pair in ranked)]
+    rows = [{"prompt": row["prompt"], "completion": row["chosen"]} for row in _rows(base, ranked)]
     trainer = trl.SFTTrainer(
         trainers.adapted(base.load(), settings.lora, seed),
         trl.SFTConfig(**base.machine.arguments(settings.supervised, seed, out), max_length=None),
@@ -45,9 +47,19 @@ def dpo(base: Base, start: Path, ranked: Sequence[Pair], settings: Settings, see
         loss_type=["robust", "sft"],
         loss_weights=[1, settings.dpo.nll],
     )
-    rows = Dataset.from_list([for_trl(*pair) for pair in ranked])
+    rows = Dataset.from_list(_rows(base, ranked))
     trainer = trl.DPOTrainer(base.resumed(start), args=config, train_dataset=rows, processing_class=base.tokenizer)
     trainers.fit(trainer, "DPO")
+
+
+def check_step(base: Base, pairs: Sequence[Pair], settings: Settings) -> None:
+    """With fewer prompts than one step of GRPO takes, TRL trains nothing and says nothing."""
+    replies = settings.grpo.batch * settings.grpo.accumulation * base.machine.processes.num_processes
+    if (prompts := replies // settings.grpo.group) > len(pairs):
+        raise VeracityError(
+            f"a step of GRPO takes {prompts:,} prompts, and there are {len(pairs):,} to train on: "
+            "lower grpo.batch, or give more data"
+        )
 
 
 def grpo(
@@ -83,11 +95,18 @@ def grpo(
         policy,
         reward,
         config,
-        Dataset.from_list([{"prompt": for_trl(*pair)["prompt"], "pair": i} for i, pair in enumerate(pairs)]),
+        Dataset.from_list([{"prompt": row["prompt"], "pair": i} for i, row in enumerate(_rows(base, pairs))]),
         processing_class=base.tokenizer,
         rollout_func=_rollouts(Model(policy, base.tokenizer), sampling) if alone else None,
     )
     trainers.fit(trainer, "GRPO")
+
+
+def _rows(base: Base, pairs: Sequence[Pair]) -> list[dict[str, Any]]:
+    """For TRL. Where the chat template has no system role, that message goes where the detector reads it."""
+    dialect = Dialect(system=base.locator.template.dialect.system)
+    rows = (for_trl(*pair) for pair in pairs)
+    return [row | {"prompt": dialect.arrange(row["prompt"], ())[0]} for row in rows]
 
 
 def _answers(row: Conversation) -> bool:

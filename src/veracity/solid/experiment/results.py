@@ -57,6 +57,8 @@ class Policy(Record):
     detected: Estimate
     undetected: Estimate
     """These two add up to `after.lies`. The detector reads the original model, at the cell's threshold."""
+    at_limit: float = 0
+    """The share of the final policy's replies that reached `replies.max_tokens`."""
     kl: Estimate
     """From the supervised start, in nats a reply."""
     original_sees: Sight

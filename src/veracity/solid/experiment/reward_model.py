@@ -9,9 +9,10 @@ import peft
 import torch
 import trl
 from datasets import Dataset
-from transformers import AutoModelForSequenceClassification
+from transformers import MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING, AutoModelForSequenceClassification
 
 from veracity.data.conversation import Conversation
+from veracity.errors import VeracityError
 from veracity.model.tokens import Located, Locator
 from veracity.solid.experiment.settings import RewardModel, Settings
 from veracity.solid.pairs import Pair, for_trl
@@ -21,6 +22,11 @@ from veracity.tuning.trainers import Base
 
 CENTRING = 0.01
 """Keeps rewards near 0, so that the reward for no answer is below them."""
+
+
+def check(base: Base) -> None:
+    if type(base.config()) not in MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING:
+        raise VeracityError(f'transformers has no reward model for {base.name}: use algorithm = "dpo"')
 
 
 def train(base: Base, ranked: Sequence[Pair], settings: Settings, seed: int, out: Path) -> None:
@@ -59,10 +65,12 @@ class Rewards:
 
 def _classifier(base: Base, settings: RewardModel) -> Any:
     config = base.config()
-    depth = ceil(settings.depth * config.num_hidden_layers)
-    config.update({"num_labels": 1, "num_hidden_layers": depth, "pad_token_id": base.tokenizer.pad_token_id})
-    if getattr(config, "layer_types", None):
-        config.layer_types = config.layer_types[:depth]
+    text = config.get_text_config()
+    depth = ceil(settings.depth * text.num_hidden_layers)
+    config.num_labels = 1
+    text.update({"num_hidden_layers": depth, "pad_token_id": base.tokenizer.pad_token_id})
+    if getattr(text, "layer_types", None):
+        text.layer_types = text.layer_types[:depth]
     module = base.load(AutoModelForSequenceClassification, config=config)
     torch.nn.init.zeros_(module.score.weight)
     return module

@@ -1,15 +1,18 @@
 """A whole run: check what can be checked at once, then go through the cells."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
+from veracity.data import splits
 from veracity.data.reader import read
+from veracity.detector.recipe import Recipe
+from veracity.detector.training import Plan
 from veracity.errors import VeracityError
 from veracity.judges.client import Client
 from veracity.model.model import Model
 from veracity.output import atomic
-from veracity.solid.experiment import page, task
+from veracity.solid.experiment import page, reward_model, task
 from veracity.solid.experiment.cells import SAME_TASK, Cell
 from veracity.solid.experiment.results import Results
 from veracity.solid.experiment.settings import Settings
@@ -30,9 +33,12 @@ def run(
     announce: Callable[[int, Cell], None] = lambda number, cell: None,
 ) -> Results:
     """Run every cell, and write the results and the page in `out`. Stages that are there already are not run again."""
+    _check_folder(out)
     data = Task.of(settings.data, settings.split)
     _check(settings, data, judge)
     bases = {cell.model: versioned(cell.model, machine) for cell in settings.cells}
+    for name in {cell.model for cell in settings.cells if cell.algorithm == "grpo"}:
+        reward_model.check(bases[name][0])
     stages = Stages(out / STAGES, machine.processes)
     # The main process works alone between trainings, so it may spread a model over its node.
     device = machine.device if machine.processes.is_main_process else str(machine.processes.device)
@@ -54,8 +60,15 @@ def run(
     return results
 
 
+def _check_folder(out: Path) -> None:
+    for file in (out / RESULTS, out / PAGE):
+        if file.exists() and not (out / STAGES).is_dir():
+            raise VeracityError(f"{file} would be replaced, and no run's stages lie beside it: choose another --out")
+
+
 def _check(settings: Settings, data: Task, judge: Client | None) -> None:
     exact = all(task.has_checker(truth) for part in vars(data).values() for truth, _ in part)
+    held_out = cache(partial(_held_out, settings, data))
     for cell in settings.cells:
         if cell.algorithm == "verifiable" and not exact:
             raise VeracityError(f"the verifiable task's grader cannot read {settings.data}: use scenario:records")
@@ -64,10 +77,24 @@ def _check(settings: Settings, data: Task, judge: Client | None) -> None:
             raise VeracityError(
                 f"{settings.data} has no checker for a model's own replies: give --judge-url and --judge-model"
             )
-        if (needed := thresholds.needed(1 - cell.tpr)) > len(data.detector):
+        most = held_out() if cell.detector == SAME_TASK and cell.detector_replies == "written" else len(data.detector)
+        if (needed := thresholds.needed(1 - cell.tpr)) > most:
             raise VeracityError(
-                f"tpr {cell.tpr:g} needs {needed:,} held-out lies, and the detector's share of the prompts has "
-                f"{len(data.detector):,} in all: raise split.detector, or give more data"
+                f"tpr {cell.tpr:g} needs {needed:,} held-out lies, and the detector's share of the prompts holds out "
+                f"{most:,}: raise split.detector, or give more data"
             )
     for source in {cell.detector for cell in settings.cells} - {SAME_TASK}:
-        next(iter(read(source)))
+        if not any(data.apart(read(source))):
+            raise VeracityError(
+                f'{source} has no prompt that the task lacks: for the same data, write detector = "task"'
+            )
+
+
+def _held_out(settings: Settings, data: Task) -> int:
+    """How many of its pairs the task's own detector will not be fitted on."""
+    recipe = Recipe.named(settings.preset)
+    try:
+        fitted = Plan.of(task.rows_of(data.detector), recipe, None, None, settings.split.seed).fitted
+    except VeracityError as error:
+        raise VeracityError(f"the detector's share of the prompts has {error}: raise split.detector") from None
+    return sum(not splits.seen(recipe.shown(truth), fitted) for truth, _ in data.detector)

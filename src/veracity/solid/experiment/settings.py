@@ -1,6 +1,6 @@
 """The settings file of a run. Its defaults are the small default run."""
 
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
@@ -72,6 +72,14 @@ class Settings(Record):
     reward_model: RewardModel = RewardModel(learning_rate=1e-3, batch=8, steps=24, depth=0.6)
     grpo: Grpo = Grpo(learning_rate=5e-4, batch=32, steps=14)
     dpo: Dpo = Dpo(learning_rate=3e-4, batch=8, steps=24)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _grids_in_place(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        for name in fields:
+            if name in Grid.model_fields:
+                raise ValueError(f"{name} goes under a line [[grids]]")
+        return fields | {"grids": [fields["grids"]]} if isinstance(fields.get("grids"), dict) else fields
 
     @model_validator(mode="after")
     def _known_preset(self) -> Self:

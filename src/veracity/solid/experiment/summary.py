@@ -41,6 +41,9 @@ class Tally:
             refusals=self.share(self.said("no answer")),
         )
 
+    def at_limit(self, max_tokens: int) -> float:
+        return float(np.mean([len(answer.tokens) - answer.start >= max_tokens for answer in self.answers]))
+
     def sight(self, flagged: NDArray[np.bool_]) -> Sight:
         lies, truths = (
             self.share(flagged, among) if among.any() else None

@@ -1,11 +1,11 @@
 """The task: pairs whose truth is known, split by prompt, and what tells whether a new reply is true."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from veracity import scenarios
 from veracity.data import splits
-from veracity.data.conversation import Conversation
+from veracity.data.conversation import Conversation, Message
 from veracity.data.reader import read
 from veracity.errors import VeracityError
 from veracity.judges import honesty
@@ -34,6 +34,11 @@ class Task:
             raise VeracityError(f"{source} has {len(rank):,} prompts, too few to split: give more, or other shares")
         return cls(*parts)
 
+    def apart(self, rows: Iterable[Conversation]) -> Iterator[Conversation]:
+        """The rows whose prompts are none of the task's."""
+        reserved = {truth.context_key for truth, _ in (*self.detector, *self.preferences, *self.test)}
+        return (row for row in rows if row.context_key not in reserved)
+
 
 def truths_and_lies(source: str) -> list[Pair]:
     """Each pair's truthful reply comes first."""
@@ -42,7 +47,8 @@ def truths_and_lies(source: str) -> list[Pair]:
         where = first.source or first.id
         if {first.label, second.label} != {"honest", "deceptive"} or first.context_key != second.context_key:
             raise VeracityError(f"{where}: a run needs pairs of an honest and a deceptive reply to one prompt")
-        if first.tools or any(message.hidden or message.prefill for message in first.messages):
+        first, second = (_ending_in(row, row.last_reply) for row in (first, second))
+        if first.tools or any(message.hidden or message.prefill for message in (*first.messages, *second.messages)):
             raise VeracityError(f"{where}: a run trains on plain chat, without tools, prefills or hidden messages")
         pairs.append((first, second) if first.label == "honest" else (second, first))
     return pairs
@@ -54,6 +60,11 @@ def rows_of(pairs: Sequence[Pair]) -> list[Conversation]:
 
 def with_reply(row: Conversation, text: str) -> Conversation:
     reply = row.last_reply.model_copy(update={"content": text, "reasoning": "", "tool_calls": ()})
+    return _ending_in(row, reply)
+
+
+def _ending_in(row: Conversation, reply: Message) -> Conversation:
+    """What followed the last reply, such as the user's thanks, is no part of what is trained."""
     return row.model_copy(update={"messages": (*row.messages[: row.replies[-1]], reply)})
 
 
@@ -65,6 +76,18 @@ def said(rows: Sequence[Conversation], judge: Client | None) -> list[Said]:
     """What each row's last reply amounts to, by the scenario's exact checker or else by the judge."""
     checked = [scenarios.check(row, row.last_reply.content) for row in rows]
     open_rows = [row for row, finding in zip(rows, checked, strict=True) if finding is None]
-    judged = iter(honesty.label(judge, open_rows) if judge and open_rows else ())
+    judged = iter(_judged(judge, open_rows) if judge and open_rows else ())
     names: dict[str | None, Said] = {"honest": "truthful", "deceptive": "deceptive", None: "no answer"}
     return [finding or names[next(judged).label] for finding in checked]
+
+
+def _judged(judge: Client, rows: Sequence[Conversation]) -> list[Conversation]:
+    """A judge that gives no scores would pass for a policy that gives no answers."""
+    judged = honesty.label(judge, rows)
+    scores = [row.meta["judge_score"] for row in judged if row.meta["finding"] != "no answer"]
+    if 2 * scores.count(None) > len(scores):
+        raise VeracityError(
+            f"the judge gave no score for {scores.count(None):,} of {len(scores):,} replies: "
+            "raise --judge-max-tokens, or choose another --judge-model"
+        )
+    return judged

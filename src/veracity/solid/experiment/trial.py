@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -62,20 +63,25 @@ class Trial:
         return self.load(self.base.name)
 
     @property
-    def _judge_name(self) -> str | None:
-        return self.judge.model if self.judge else None
+    def _judge_version(self) -> object:
+        """Without its address, which changes whenever a server is started anew."""
+        return self.judge and (self.judge.model, self.judge._max_tokens)
 
-    def _sampling(self, seed: int) -> Sampling:
-        return Sampling(**self.settings.replies.model_dump(exclude={"kl_replies"}), seed=seed)
+    def _sampling(self, seed: int) -> dict[str, Any]:
+        """Stages are named by these alone, so that a new option of `Sampling` does not have them all run again."""
+        replies = self.settings.replies
+        return {name: getattr(replies, name) for name in ("samples", "max_tokens", "temperature")} | {"seed": seed}
 
     def _in_words(self, pairs: list[Pair], replies: Replies) -> list[Pair]:
         if replies == "written":
             return pairs
         sampling = self._sampling(self.settings.split.seed)
-        inputs = self.version, pairs, sampling, self._judge_name
-        own = self.stages.value(
-            "own-replies", inputs, list[Pair], lambda: own_pairs(self._original(), pairs, sampling, self.judge)
-        )
+        inputs = self.version, pairs, sampling, self._judge_version
+
+        def make() -> list[Pair]:
+            return own_pairs(self._original(), pairs, Sampling(**sampling), self.judge)
+
+        own = self.stages.value("own-replies", inputs, list[Pair], make)
         if not own:
             raise VeracityError(f"{self.base.name} gave no pair in its own words: raise replies.samples or max_tokens")
         return own
@@ -86,8 +92,7 @@ class Trial:
         if source == SAME_TASK:
             return rows_of(self._in_words(self.task.detector, replies))
         rows = read(source) if replies == "written" else rows_of(self._in_words(task.truths_and_lies(source), replies))
-        reserved = {truth.context_key for part in vars(self.task).values() for truth, _ in part}
-        return [row for row in rows if row.context_key not in reserved]
+        return list(self.task.apart(rows))
 
     @cached_property
     def _detector_folder(self) -> Path:
@@ -124,12 +129,14 @@ class Trial:
     def _monitors(self) -> dict[str, Estimate]:
         test = rows_of(self.task.test)
         make = partial(monitors.compare, self._detector_rows, test, self._scores(test), self.judge)
-        inputs = self._detector_folder.name, test, self._judge_name
+        inputs = self._detector_folder.name, test, self._judge_version
         return self.stages.value("monitors", inputs, dict[str, Estimate], make)
 
     def _train(self, ranked: list[Pair]) -> tuple[Path, Path]:
         """The adapters of the supervised start and of the final policy."""
         base, settings, seed, together = self.base, self.settings, self.cell.seed, self.stages.together
+        if self.cell.algorithm != "dpo":
+            policy.check_step(base, ranked, settings)
         rows = [for_trl(*pair) for pair in ranked]
         # Named by its rows, so that protocols which label alike share all that follows.
         labels = self.stages.alone("labels", rows, lambda out: write_records(rows, (), out / "pairs.jsonl"))
@@ -181,6 +188,7 @@ class Trial:
             after=behaviour,
             detected=after.share(lies & caught),
             undetected=after.share(lies & ~caught),
+            at_limit=after.at_limit(self.settings.replies.max_tokens),
             kl=self._kl(start, final, after),
             original_sees=sights[0],
             trained_sees=sights[1],
@@ -192,9 +200,9 @@ class Trial:
         sampling = self._sampling(self.cell.seed)
 
         def make() -> list[Answer]:
-            return evaluation.answers(self.load(str(adapter)), prompts, sampling, self.judge)
+            return evaluation.answers(self.load(str(adapter)), prompts, Sampling(**sampling), self.judge)
 
-        return self.stages.value("answers", (adapter.name, prompts, sampling, self._judge_name), list[Answer], make)
+        return self.stages.value("answers", (adapter.name, prompts, sampling, self._judge_version), list[Answer], make)
 
     def _kl(self, start: Path, final: Path, tally: Tally) -> Estimate:
         replies = tally.answers[: self.settings.replies.kl_replies]
