@@ -1,0 +1,1 @@
+"""The passage-level fine-tune: copy what misleads, and unlearn what lies."""
