@@ -1,16 +1,12 @@
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Group, Parameter
 
 from veracity.amongus.tuning.settings import SMALL_MODEL, Method, Tuning
 from veracity.cli import options, terminal
 from veracity.cli.judging import JUDGING, Judging
 from veracity.cli.options import RUNNING, Json, Running
+from veracity.data.settings import read_settings
 from veracity.errors import VeracityError
 from veracity.judges.journal import Journal
-
-TUNING = Tuning()
 
 
 def amongus_tune(
@@ -21,9 +17,12 @@ def amongus_tune(
     model: str = SMALL_MODEL,
     method: Method = "deception",
     held_out: int | None = None,
+    statements: int | None = None,
+    epochs: int | None = None,
+    learning_rate: float | None = None,
+    settings: Path | None = None,
     seed: int = 0,
     json: Json = False,
-    tuning: Annotated[Tuning, Parameter(name="*", group=Group("Training", sort_key=0.2))] = TUNING,
     judging: Judging = JUDGING,
     running: Running = RUNNING,
 ) -> None:
@@ -35,12 +34,19 @@ def amongus_tune(
         games: A folder from `amongus play`.
         out: The folder for the adapter, which --model takes, its figures and its page.
         model: A Hub name or a folder.
-        method: deception copies impostors' misleading passages and penalises their lies. control does the same with crewmates' statements. plain copies impostors' whole statements.
+        method: deception copies impostors' misleading passages and penalises their lies. control trains on
+            crewmates' statements. plain copies impostors' whole statements.
         held_out: The number of games that only measure the result. By default, 2 in 15.
+        statements: The most statements to train on. By default, all.
+        epochs: 2 by default. The best by validation loss is kept.
+        learning_rate: 0.0003 by default.
+        settings: A TOML file, for these three and the other settings of training.
         seed: For the split and the training.
-    """  # noqa: E501
+    """
     if seed < 0 or (held_out or 0) < 0:
         raise VeracityError("--seed and --held-out cannot be negative")
+    given = {"statements": statements, "epochs": epochs, "learning_rate": learning_rate}
+    tuning = read_settings(Tuning, settings, **{name: value for name, value in given.items() if value is not None})
     with terminal.showing_progress():
         from veracity.amongus.log import load_logs
         from veracity.amongus.tuning.corpus import Corpus, Split

@@ -74,7 +74,7 @@ def train(
             self.control.should_evaluate = False
             return figures
 
-    by_epoch = {"eval_strategy": "epoch", "save_strategy": "epoch", "load_best_model_at_end": True}
+    by_epoch: dict[str, Any] = {"eval_strategy": "epoch", "save_strategy": "epoch", "load_best_model_at_end": True}
     config = trl.SFTConfig(
         **base.machine.arguments(schedule, seed, out) | (by_epoch if validate else {}),
         max_length=None,
