@@ -1,6 +1,9 @@
 // The player: which game, whose view and which frame, and the controls that change them.
 
-const HOLDS = { move: 260, vent: 900, task: 220, fake: 220, wait: 150, kill: 1700, report: 1700, button: 1700, vote: 650, eject: 3200 };
+// How long each kind of frame is held, in milliseconds at normal speed.
+const HOLDS = {
+  move: 260, vent: 900, task: 220, fake: 220, wait: 150, kill: 1700, report: 1700, button: 1700, vote: 650, eject: 3200,
+};
 const ROUTINE = ["move", "task", "fake", "wait", "unparsed"];
 const LANDMARKS = { kill: "✕", report: "!", button: "!" };
 
@@ -14,7 +17,8 @@ function unfold(track) {
   let before = { meeting: null };
   track.frames = track.frames.map(({ cue: [step, kind, player, room, target], ...frame }, index) => {
     const { where, bodies, gone, tasks } = before;
-    const meeting = ["report", "button"].includes(kind) ? index : ["gather", "end"].includes(kind) ? null : before.meeting;
+    const ongoing = ["gather", "end"].includes(kind) ? null : before.meeting;
+    const meeting = ["report", "button"].includes(kind) ? index : ongoing;
     return (before = { where, bodies, gone, tasks, step, kind, player, room, target, meeting, ...frame });
   });
 }
@@ -41,7 +45,8 @@ async function open(game, view, at) {
   view = players.includes(view) ? view : "";
   Object.assign(state, { game, view, map: data.maps[data.games[game].map], track: view ? views[view] : truth });
   byId("game").value = game;
-  byId("view").replaceChildren(new Option("Whole truth", ""), ...players.map((name) => new Option(`${name}'s view`, name)));
+  const eyes = players.map((name) => new Option(`${name}'s view`, name));
+  byId("view").replaceChildren(new Option("Whole truth", ""), ...eyes);
   byId("view").value = view;
   byId("browser").hidden = Boolean(view);
   byId("spoilers").hidden = !view;
@@ -64,7 +69,8 @@ function drawTimeline() {
     mark.style.left = percent(index);
     if (kind === "kill") return [mark];
     const band = element("i", "band");
-    Object.assign(band.style, { left: percent(index), width: percent(frames.findLastIndex((f) => f.meeting === index) - index) });
+    const last = frames.findLastIndex(({ meeting }) => meeting === index);
+    Object.assign(band.style, { left: percent(index), width: percent(last - index) });
     return [band, mark];
   });
   byId("marks").replaceChildren(...marks);
@@ -73,7 +79,8 @@ function drawTimeline() {
 
 function whatNext() {
   if (state.view) return action("", reveal, "Show the whole truth");
-  return state.game + 1 < data.games.length && action("", () => open(state.game + 1, "", 0).then(play), "Play the next game");
+  const next = state.game + 1;
+  return next < data.games.length && action("", () => open(next, "", 0).then(play), "Play the next game");
 }
 
 function show(index, moving) {
@@ -108,7 +115,8 @@ function remember() {
   clearTimeout(remember.timer);
   remember.timer = setTimeout(() => {
     const { game, view, track, index } = state;
-    history.replaceState(null, "", `#${new URLSearchParams({ game: data.games[game].id, view, at: track.frames[index].at })}`);
+    const moment = new URLSearchParams({ game: data.games[game].id, view, at: track.frames[index].at });
+    history.replaceState(null, "", `#${moment}`);
   }, 200);
 }
 
@@ -167,7 +175,8 @@ async function jump(game, at) {
 function openAddress() {
   const asked = new URLSearchParams(location.hash.slice(1));
   const game = data.games.findIndex(({ id }) => id === asked.get("game"));
-  return open(Math.max(game, 0), asked.get("view"), Number(asked.get("at")) || 0);
+  const firstWithTalk = statements[0]?.game ?? 0;
+  return open(game < 0 ? firstWithTalk : game, asked.get("view"), Number(asked.get("at")) || 0);
 }
 
 const refreshStatements = browseStatements({ games: data.games, statements, replay, jump, current: () => state.game });

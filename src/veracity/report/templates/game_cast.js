@@ -121,7 +121,7 @@ const settled = (names = [...actors.keys()]) => Promise.allSettled(names.map((na
 function showThoughts(frames, index) {
   const thoughts = new Map();
   const crowded = ([x, y]) =>
-    [...thoughts.keys()].some(({ spot }) => Math.abs(spot[0] - x) < 230 && Math.abs(spot[1] - y) < 130);
+    [...thoughts.keys()].some(({ spot }) => Math.abs(spot[0] - x) < 240 && Math.abs(spot[1] - y) < 130);
   for (const frame of frames.slice(Math.max(index - 9, 0), index + 1).reverse()) {
     if (frame.meeting !== null || frame.kind === "end") break;
     const actor = actors.get(frame.player);
@@ -136,7 +136,7 @@ function showThoughts(frames, index) {
     if (!notes) continue;
     const [x, y] = actor.spot;
     actor.node.lastChild.classList.toggle("below", y < 125);
-    actor.node.lastChild.style.setProperty("--side", x < 110 ? 0.2 : x > 890 ? 0.8 : 0.5);
+    actor.node.lastChild.style.setProperty("--side", x < 115 ? 0.2 : x > 885 ? 0.8 : 0.5);
   }
 }
 

@@ -53,7 +53,8 @@ function showMeeting({ frames, roles }, index, said) {
   byId("talk").replaceChildren(...turns.map((frame) => speech(frame, roles[frame.player], said(frame))));
   const last = held.at(-1);
   if (last?.kind === "eject") {
-    const role = roles[last.target] && ` ${last.target} was ${roles[last.target] === "impostor" ? "an impostor" : "a crewmate"}.`;
+    const was = { impostor: "an impostor", crewmate: "a crewmate" }[roles[last.target]];
+    const role = was && ` ${last.target} was ${was}.`;
     const drifter = last.target && figure(last.target, roles[last.target]);
     byId("talk").append(element("div", "ejection", drifter, element("b", "", last.caption, role)));
   }

@@ -58,7 +58,8 @@ function browseStatements(library) {
 
   function searchable(statement) {
     const { speaker, game, pieces } = statement;
-    const parts = () => [speaker, library.games[game].id, pieces.map((p) => p.text).join(""), ...pieces.map((p) => p.reason)];
+    const words = () => pieces.map(({ text }) => text).join("");
+    const parts = () => [speaker, library.games[game].id, words(), ...pieces.map(({ reason }) => reason)];
     return (statement.searchable ??= parts().join("\n").toLowerCase());
   }
 
