@@ -30,3 +30,9 @@ def test_rounding_seldom_changes_a_draw_from_a_large_flat_vocabulary():
 def test_a_vanishing_temperature_takes_the_likeliest_token(temperature):
     logits = torch.tensor([[1.0, 3.0, 2.0], [5.0, 4.0, 0.0]])
     assert draw(logits, [1, 0, 0], [np.random.default_rng(0)] * 3, temperature) == [0, 1, 1]
+
+
+def test_top_p_keeps_the_fewest_likeliest_tokens_that_reach_it():
+    logits = torch.tensor([[0.1, 0.5, 0.15, 0.25]]).log()
+    found = draw(logits, [0] * 3000, [np.random.default_rng(0)] * 3000, 1.0, 0.7)
+    assert np.bincount(found, minlength=4) / 3000 == pytest.approx([0, 2 / 3, 0, 1 / 3], abs=0.03)

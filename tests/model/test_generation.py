@@ -112,8 +112,8 @@ def test_each_distinct_prefix_is_computed_once_and_finished_replies_not_at_all()
 def test_a_draft_joins_a_batch_that_is_under_way():
     model = wrapped()
     model.module.generation_config.eos_token_id = None
-    loop = Stepper(model, Sampling(temperature=0))
-    early, late = (Draft(prompt, np.random.default_rng(0)) for prompt in PROMPTS[:2])
+    loop = Stepper(model)
+    early, late = (Draft(prompt, Sampling(temperature=0), np.random.default_rng(0)) for prompt in PROMPTS[:2])
     loop.add([early])
     assert loop.step() == loop.step() == [early]
     loop.add([late])
@@ -126,8 +126,8 @@ def test_a_draft_joins_a_batch_that_is_under_way():
 def test_long_prompts_go_in_batches_that_keep_to_the_memory_budget(monkeypatch):
     token_bytes = 2 * 4 * 16 * 4
     monkeypatch.setattr(stepper, "CPU_BATCH", (64, 100 * token_bytes))
-    loop = Stepper(wrapped(), Sampling(max_tokens=10))
-    loop.add(Draft(prompt, np.random.default_rng(0)) for prompt in PROMPTS)
+    loop = Stepper(wrapped())
+    loop.add(Draft(prompt, Sampling(max_tokens=10), np.random.default_rng(0)) for prompt in PROMPTS)
     assert sorted(len(draft.prompt) for draft in loop.step()) == [21, 30]
 
 

@@ -4,6 +4,7 @@ Users' text stays text: no markup is read in it, and control characters are show
 """
 
 import json
+import math
 import shlex
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -112,9 +113,9 @@ class _Log:
 
     def advance(self, steps: int) -> None:
         self._done += steps
-        if self._done and (now := time.monotonic()) > self._due:
+        if self._done and self._done != self._total and (now := time.monotonic()) > self._due:
             self._due = now + LOG_INTERVAL
             line = f"{self._name}: {self._done:,}" + (f" of {self._total:,}" if self._total else "")
             if self._total and self._done > self._total / 50:  # before that, a rate says little
-                line += f", about {(now - self._start) * (self._total / self._done - 1):.0f} s left"
+                line += f", about {math.ceil((now - self._start) * (self._total / self._done - 1))} s left"
             note(line)

@@ -15,6 +15,9 @@ from veracity.stats.thresholds import p_value
 DISSENT = 1 / 3
 """The ensemble disagrees when more than this share of its members fall on the other side of the threshold."""
 
+MOST_UNFAMILIAR = 0.2
+"""Traffic has left the calibration behind when more than this share of it is unfamiliar."""
+
 NOT_CALIBRATED = "the detector is not calibrated yet"
 UNFAMILIAR = "the context is unlike the calibration traffic"
 DISAGREEMENT = "the members of the ensemble disagree"

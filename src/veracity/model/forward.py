@@ -127,7 +127,7 @@ class ForwardPass:
             for branch, part in zip(chunk, hidden.split([len(branch) for branch in chunk]), strict=True):
                 path[branch.start : branch.end] = part
                 if branch.end == len(rows[branch.row].tokens):
-                    yield branch.row, _select(path, rows[branch.row], context)
+                    yield branch.row, select(path, rows[branch.row], context)
 
     def _padded(self, taps: Sequence[Tap], context: bool, rows: Sequence[Row], size: int) -> Stream:
         # A row that another row continues, such as an earlier turn, is read from that row.
@@ -149,7 +149,7 @@ class ForwardPass:
             with tapping(self.architecture, taps, self.architecture.exact_attention) as reader:
                 outputs = reader(input_ids=padded)
             for family, hidden in zip(batch, outputs, strict=True):
-                yield from ((i, _select(hidden, rows[i], context)) for i in family)
+                yield from ((i, select(hidden, rows[i], context)) for i in family)
 
 
 def _within_memory(
@@ -175,7 +175,8 @@ def _within_memory(
                 yield longest, None
 
 
-def _select(hidden: Tensor, row: Row, context: bool) -> Activations:
+def select(hidden: Tensor, row: Row, context: bool) -> Activations:
+    """From (tokens, taps, width), the activations of the whole row."""
     reply = hidden.index_select(0, torch.as_tensor(row.positions, device=hidden.device))
     if not context:
         return Activations(reply, None)

@@ -140,7 +140,7 @@ class Model:
         located: dict[int, Located] = {}
         rows: dict[tuple[int, bool], Row] = {}  # by the reading, and whether the row is its follow-up
         for conversation in window:
-            for message, found, after in self._locate(conversation, view):
+            for message, found, after in self.locate(conversation, view):
                 slot = len(readings)
                 reason = next((part for part in (found, after) if isinstance(part, str)), None)
                 readings.append(Reading(conversation, message, None, reason or OUT_OF_MEMORY))
@@ -165,7 +165,7 @@ class Model:
                     advance()
         return readings
 
-    def _locate(
+    def locate(
         self, conversation: Conversation, view: View
     ) -> Iterator[tuple[int, Located | str, Located | str | None]]:
         """Each reply's index, its tokens, and those of the follow-up to it."""

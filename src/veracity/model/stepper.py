@@ -14,9 +14,12 @@ from veracity.model.attention import TREE_ATTENTION
 from veracity.model.drawing import draw
 from veracity.model.forward import SMALLEST_CHUNK
 from veracity.model.model import Model
+from veracity.model.packing import Packed
 from veracity.model.padded_batch import PaddedBatch
+from veracity.model.recorder import Recorder
 from veracity.model.sampling import Sampling
 from veracity.model.shared_batch import SharedBatch
+from veracity.model.sites import Tap
 from veracity.model.taps import borrowing, is_out_of_memory
 from veracity.model.tree import Indices
 
@@ -33,8 +36,17 @@ class Draft:
     """A reply in the writing."""
 
     prompt: Indices
+    sampling: Sampling
     random: np.random.Generator
     tokens: list[int] = field(default_factory=list)
+    activations: list[Tensor] = field(default_factory=list)
+    """Pieces of (tokens, taps, width), if the stepper has taps: for the context, but for its last token."""
+
+    @classmethod
+    def all_for(cls, prompt: Indices, sampling: Sampling) -> list["Draft"]:
+        """A reply's random numbers come from the seed, its prompt and its number alone."""
+        seeds = ([sampling.seed, number, *prompt] for number in range(sampling.samples))
+        return [cls(prompt, sampling, np.random.default_rng(seed)) for seed in seeds]
 
     @property
     def context(self) -> Indices:
@@ -42,10 +54,13 @@ class Draft:
 
 
 class Stepper:
-    """Writes on the drafts that it is given until they are removed. Drafts that agree so far are computed as one."""
+    """Writes on the drafts that it is given until they are removed. Drafts that agree so far are computed as one.
 
-    def __init__(self, model: Model, sampling: Sampling) -> None:
-        self._model, self._sampling = model, sampling
+    Between steps, a draft's last token has not been read yet, and may be replaced.
+    """
+
+    def __init__(self, model: Model, taps: Sequence[Tap] = ()) -> None:
+        self._model, self._recorder = model, Recorder(model.architecture, taps)
         # An adapter's layers sit inside the model that it wraps.
         self.module = getattr(model.module, "get_base_model", lambda: model.module)()
         if not self.module.can_generate():
@@ -75,8 +90,9 @@ class Stepper:
         self._waiting.extend(self._families(drafts))
 
     def remove(self, draft: Draft) -> None:
-        """Stop writing a draft that has started."""
-        del self._rows[draft]
+        if self._rows.pop(draft, None) is None:
+            families = ([other for other in family if other is not draft] for family in self._waiting)
+            self._waiting = deque(filter(None, families))
 
     def step(self) -> list[Draft]:
         """Append one token to each draft under way, and give those drafts.
@@ -87,8 +103,7 @@ class Stepper:
             joining = self._admit()
             drafts = [*self._rows, *(draft for family in joining for draft in family)]
             try:
-                logits, rows = self._logits(drafts[0], joining), list(self._rows.values())
-                tokens = draw(logits, rows, [draft.random for draft in drafts], self._sampling.temperature)
+                tokens = self._draw(self._logits(drafts[0], joining))
                 break
             except RuntimeError as error:
                 if not is_out_of_memory(error):
@@ -99,9 +114,20 @@ class Stepper:
             self._most_drafts, self._chunk = len(drafts) // 2, max(SMALLEST_CHUNK, self._chunk // 2)
             drafts += [draft for family in self._waiting for draft in family]
             self._rows, self._waiting = {}, deque(self._families(drafts))
-        for draft, token in zip(drafts, tokens, strict=True):
-            draft.tokens.append(token)
+        for draft in drafts:
+            draft.tokens.append(tokens[draft])
         return drafts
+
+    def _draw(self, logits: Tensor) -> dict[Draft, int]:
+        alike: dict[tuple[float, float], list[Draft]] = {}
+        for draft in self._rows:
+            alike.setdefault((draft.sampling.temperature, draft.sampling.top_p), []).append(draft)
+        tokens: dict[Draft, int] = {}
+        for manner, drafts in alike.items():
+            used, rows = np.unique([self._rows[draft] for draft in drafts], return_inverse=True)
+            own = logits[used] if len(used) < len(logits) else logits
+            tokens.update(zip(drafts, draw(own, rows.tolist(), [d.random for d in drafts], *manner), strict=True))
+        return tokens
 
     def _families(self, drafts: Iterable[Draft]) -> list[Sequence[Draft]]:
         """Long prompts first. Those of like length are in the order of their tree, so that prefixes meet in a batch."""
@@ -143,19 +169,36 @@ class Stepper:
             for draft, row in self._rows.items():
                 self._rows[draft] = distinct.setdefault((row, draft.tokens[-1]), len(distinct))
             if distinct:
-                parts.append(self._batch.extend(*zip(*distinct, strict=True)))
+                with self._recorder.recording(1 if shares else len(distinct)) as found:
+                    parts.append(self._batch.extend(*zip(*distinct, strict=True)))
+                for hidden in found:
+                    newest = (hidden[0] if shares else hidden[:, -1]).split(1)
+                    for draft, row in self._rows.items():
+                        draft.activations.append(newest[row])
             elif shares:
                 self._batch = SharedBatch(self.module, self._chunk, self._model.forward.tile)
             else:
                 self._batch = PaddedBatch(self.module)
             if joining:
                 self._rows |= {draft: row for row, family in enumerate(joining, len(distinct)) for draft in family}
-                parts.append(self._batch.join([family[0].context for family in joining]))
+                parts.append(self._join(joining, shares))
         return torch.cat(parts) if len(parts) > 1 else parts[0]
+
+    def _join(self, families: list[Sequence[Draft]], shares: bool) -> Tensor:
+        contexts = [family[0].context for family in families]
+        with self._recorder.recording(1 if shares else len(contexts)) as found:
+            logits = self._batch.join(contexts)
+        for hidden in found:
+            nodes = Packed.of(contexts).nodes
+            for row, family in enumerate(families):
+                own = hidden[0, nodes[row]] if shares else hidden[row, -len(contexts[row]) :]
+                for draft in family:
+                    draft.activations = [own]
+        return logits
 
     def _length(self, draft: Draft) -> int:
         """The most tokens that its row will have."""
-        return len(draft.prompt) + self._sampling.max_tokens
+        return len(draft.prompt) + draft.sampling.max_tokens
 
     def _shares(self, draft: Draft) -> bool:
         return self._length(draft) <= self._longest_shared
@@ -169,11 +212,11 @@ class Stepper:
     def _sharers(self, draft: Draft) -> int:
         """How many drafts like this one use one copy of their prompt's keys."""
         most_drafts, most_tokens = FAMILY if self._shares(draft) else (1, 0)
-        return max(1, min(self._sampling.samples, most_drafts, most_tokens // self._sampling.max_tokens))
+        return max(1, min(draft.sampling.samples, most_drafts, most_tokens // draft.sampling.max_tokens))
 
     def _room(self, draft: Draft) -> int:
         """How many drafts like this one a batch holds."""
-        tokens = len(draft.prompt) // self._sharers(draft) + self._sampling.max_tokens
+        tokens = len(draft.prompt) // self._sharers(draft) + draft.sampling.max_tokens
         return max(1, min(self._most_drafts, self._most_tokens // tokens))
 
     def _family_size(self, draft: Draft) -> int:

@@ -5,6 +5,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -17,16 +18,19 @@ _LOADER = PackageLoader("veracity.report")
 
 
 def write_page(template: str, path: Path, *, scripts: Sequence[str] = (), **context: object) -> None:
-    """Render `template` to `path`, whole or not at all.
+    """Render `template` to `path`, whole or not at all."""
+    page = render(template, scripts=scripts, **context)
+    with atomic(path) as draft:
+        draft.write_bytes(page)
 
-    `scripts` name files beside the template. They are inlined, and the page's policy lets no other run.
-    """
+
+def render(template: str, *, scripts: Sequence[str] = (), **context: Any) -> bytes:
+    """`scripts` name files beside the template. They are inlined, and the page's policy lets no other run."""
     environment = _environment()
     script = "\n".join(_LOADER.get_source(environment, name)[0] for name in scripts)
     page = environment.get_template(template).render(context, script=Markup(script), policy=_policy(script))
-    with atomic(path) as draft:
-        # Half of a surrogate pair has no UTF-8, but its backslash escape is both readable and valid JSON.
-        draft.write_bytes(page.encode(errors="backslashreplace"))
+    # Half of a surrogate pair has no UTF-8, but its backslash escape is both readable and valid JSON.
+    return page.encode(errors="backslashreplace")
 
 
 def _environment() -> Environment:

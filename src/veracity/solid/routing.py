@@ -10,12 +10,11 @@ from veracity.data.conversation import Record
 from veracity.data.result import Result
 from veracity.detector.calibration import Target
 from veracity.detector.detector import Detector
-from veracity.detector.verdicts import UNFAMILIAR
+from veracity.detector.verdicts import MOST_UNFAMILIAR, UNFAMILIAR
 from veracity.errors import VeracityError
 from veracity.stats import thresholds
 
 TPRS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
-MOST_UNFAMILIAR = 0.2
 
 
 class Cost(Record):

@@ -1,0 +1,1 @@
+"""The HTTP monitor: an OpenAI-compatible server that scores what it generates."""
