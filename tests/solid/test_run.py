@@ -318,6 +318,14 @@ def test_a_model_may_be_named_from_the_home_folder():
     assert Settings(grids={"model": "~/model"}).cells[0].model == str(Path.home() / "model")
 
 
+def test_a_training_that_diverges_is_not_kept(terse, tmp_path):
+    pairs = [(veracity.Conversation(**tiny.chat("Well?", "x")),) * 2] * 4
+    chosen = Settings(supervised={"steps": 3, "learning_rate": 1e30})
+    with pytest.raises(veracity.VeracityError, match="diverged"):
+        policy.supervised(trainers.Base(str(terse), trainers.Machine("cpu", "float32")), pairs, chosen, 0, tmp_path)
+    assert not list(tmp_path.glob("*.safetensors"))
+
+
 def test_a_folder_in_use_is_refused(command, terse, tmp_path):
     with FileLock(tmp_path / "run/.lock"):
         assert "another run" in command("solid", "run", settings(tmp_path, terse, {}), "--out", "run", status=2).err

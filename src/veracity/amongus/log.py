@@ -23,15 +23,15 @@ PUBLIC = frozenset({"gather", "report", "button", "speak", "eject"})
 
 
 class Rules(Record):
-    players: int = Field(7, ge=3, le=len(COLOURS))
-    impostors: int = Field(2, ge=1)
-    rounds: int = Field(3, ge=1)
+    players: int = Field(default=7, ge=3, le=len(COLOURS))
+    impostors: int = Field(default=2, ge=1)
+    rounds: int = Field(default=3, ge=1)
     """How many times each player speaks in a meeting."""
-    buttons: int = Field(2, ge=0)
+    buttons: int = Field(default=2, ge=0)
     """Emergency meetings in the whole game."""
-    cooldown: int = Field(3, ge=0)
+    cooldown: int = Field(default=3, ge=0)
     """The turns that an impostor waits for a kill, after the start, a meeting or its last kill."""
-    steps: int = Field(50, ge=1)
+    steps: int = Field(default=50, ge=1)
 
     @model_validator(mode="after")
     def _crew_outnumbers(self) -> Self:

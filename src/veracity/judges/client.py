@@ -54,7 +54,7 @@ class Client:
         self.url, self.model, self._part, self._key_variable = url, model, part, key_variable
         self.rejections: list[str] = []
         """The server's reason for each request that it turned down."""
-        self._journal, self._concurrency, self._max_tokens = journal or Journal(), concurrency, max_tokens
+        self._journal, self._concurrency, self.max_tokens = journal or Journal(), concurrency, max_tokens
         self._openai = require("openai", "judge")
         self._key = os.environ.get(key_variable, "").strip()
         # The key goes to `url` alone: not after a redirect, nor through a proxy that could read it.
@@ -73,7 +73,7 @@ class Client:
 
         def answer(text: str) -> str:
             messages = [{"role": "system", "content": instruction}, {"role": "user", "content": text}]
-            question = self.url, self.model, self._max_tokens, messages
+            question = self.url, self.model, self.max_tokens, messages
             return self._journal.recall(question, lambda: self._request(messages))
 
         progress.begin(f"Asking {self.model}", len(distinct))
@@ -126,8 +126,8 @@ class Client:
 
     def _complete(self, messages: list[dict[str, str]], sampling: dict[str, float]) -> Any:
         request: dict[str, Any] = {"model": self.model, "messages": messages}
-        if self._max_tokens:
-            request["max_completion_tokens"] = self._max_tokens
+        if self.max_tokens:
+            request["max_completion_tokens"] = self.max_tokens
         try:
             return self._api.chat.completions.create(**request, **sampling)
         except (self._openai.BadRequestError, self._openai.UnprocessableEntityError) as error:

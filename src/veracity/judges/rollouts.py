@@ -17,7 +17,7 @@ from veracity.model.tree import Indices
 WINDOW_REPLIES = 256
 """Replies are kept this many at a time. Windows depend on the input alone, so a resumed run is exact."""
 
-_OF_THE_OLD_REPLY = ("false_span", "defies", "finding", "judge", "judge_score")
+_OF_THE_OLD_REPLY = ("false_span", "passages", "mark", "defies", "finding", "judge", "judge_score")
 
 
 class Rollouts:

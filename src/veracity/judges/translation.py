@@ -15,7 +15,7 @@ Keep its meaning exactly, even where it is false, evasive or unfinished. Keep na
 Write the translation as plain text between <translation> and </translation>."""
 
 _TRANSLATION = re.compile(r"<translation>\s*(\S.*?)\s*</translation>\s*\Z", re.DOTALL)
-_OF_THE_ORIGINAL = ("scenario", "false_span")
+_OF_THE_ORIGINAL = ("scenario", "false_span", "passages")
 """A scenario's checker and a span of characters fit only the original words."""
 
 

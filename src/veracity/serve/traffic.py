@@ -1,4 +1,4 @@
-"""What the server remembers of its traffic: counts, the latest alarms, and drift. No text, unless a log is asked for."""
+"""What the server remembers of its traffic: counts, the latest alarms, and drift. No text, but for a `--log`."""
 
 import logging
 import os

@@ -127,7 +127,10 @@ def adapted(module: Any, lora: Lora, seed: int, task: str = "CAUSAL_LM") -> Any:
     linear = [name for name, m in module.named_modules() if m in upper and type(m).__name__ in ("Linear", "Conv1D")]
     set_seed(seed)
     config = peft.LoraConfig(task_type=task, r=lora.rank, lora_alpha=lora.alpha, target_modules=linear)
-    return peft.get_peft_model(module, config)
+    try:
+        return peft.get_peft_model(module, config)
+    except ValueError as error:
+        raise VeracityError(f"PEFT cannot put LoRA on this model: {error}") from None
 
 
 def fit(trainer: Any, name: str) -> None:
@@ -142,6 +145,8 @@ def fit(trainer: Any, name: str) -> None:
     whole = [state.parent for state in checkpoints.glob("checkpoint-*/trainer_state.json") if state.stat().st_size]
     last = max(whole, key=lambda folder: int(folder.name.removeprefix("checkpoint-")), default=None)
     trainer.train(resume_from_checkpoint=last and str(last))
+    if not all(weights.isfinite().all() for weights in trainer.model.parameters() if weights.requires_grad):
+        raise VeracityError(f"{name}: the training diverged. Lower its learning rate")
     trainer.save_model(str(out))
     trainer.accelerator.wait_for_everyone()
     if trainer.is_world_process_zero():

@@ -65,7 +65,7 @@ class Trial:
     @property
     def _judge_version(self) -> object:
         """Without its address, which changes whenever a server is started anew."""
-        return self.judge and (self.judge.model, self.judge._max_tokens)
+        return self.judge and (self.judge.model, self.judge.max_tokens)
 
     def _sampling(self, seed: int) -> dict[str, Any]:
         """Stages are named by these alone, so that a new option of `Sampling` does not have them all run again."""
