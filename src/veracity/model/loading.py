@@ -94,6 +94,7 @@ def _load(name: str, settings: dict[str, Any], trust: bool) -> tuple[Any, Any]:
         return peft.PeftModel.from_pretrained(module, name).eval(), tokenizer
 
     config = AutoConfig.from_pretrained(name, trust_remote_code=trust)
+    _check_inert(name, config, trust)
     text_only = type(config) in MODEL_FOR_CAUSAL_LM_MAPPING or not config.sub_configs
     loader: Any = AutoModelForCausalLM if text_only else AutoModel
     module, report = loader.from_pretrained(
@@ -107,6 +108,23 @@ def _load(name: str, settings: dict[str, Any], trust: bool) -> tuple[Any, Any]:
     if not tokenizer.chat_template and (legacy := _optional_file(name, "chat_template.json")):
         tokenizer.chat_template = json.loads(Path(legacy).read_text(encoding="utf-8"))["chat_template"]
     return module, tokenizer
+
+
+def _check_inert(name: str, config: Any, trust: bool) -> None:
+    """A model's files can name pickles and kernels, which transformers then loads whatever it was told."""
+    named = getattr(config, "transformers_weights", None)
+    files = [named] if named else []
+    index = named or "model.safetensors.index.json"
+    if index.endswith(".index.json") and (path := _optional_file(name, index)):
+        files = list(json.loads(Path(path).read_text(encoding="utf-8")).get("weight_map", {}).values())
+    if not all(str(file).endswith(".safetensors") for file in files):
+        raise VeracityError(f"cannot load the model {name}: it names pickled weights, which are refused")
+    parts = [config, *(getattr(config, part, None) for part in config.sub_configs)]
+    kernels = [getattr(part, f"_{kind}_implementation", None) for part in parts for kind in ("attn", "experts")]
+    if not trust and any("/" in str(kernel) for kernel in kernels):
+        raise VeracityError(
+            f"cannot load the model {name}: it names a kernel on the Hub, and needs --trust-remote-code"
+        )
 
 
 def _optional_file(name: str, file: str) -> str | None:
