@@ -18,6 +18,7 @@ COMMANDS = {
     "audit": "Check whether a detector's signal is real.",
     "compare": "Cross-validate probes over layers, sites, poolings and models.",
     "info": "Describe a detector.",
+    "push": "Upload a detector to the Hugging Face Hub.",
     "generate": "Sample a model's own replies, and label them.",
     "serve": "Serve a model, and score its replies as they are written.",
     "convert": "Show how a file is read, as Veracity's JSONL.",
@@ -65,6 +66,8 @@ def run(arguments: Sequence[str]) -> int:
         with warnings.catch_warnings(action="ignore"):
             return app(arguments, exit_on_error=False, print_error=False)
     except CycloptsError as error:
+        if isinstance(error.__cause__, VeracityError):  # from one of our validators
+            return _fail(str(error.__cause__))
         return _fail(f"{error} See: veracity {arguments[0] + ' ' if arguments[0] in COMMANDS else ''}--help")
     except (VeracityError, OSError) as error:
         return _fail(str(error))

@@ -9,6 +9,7 @@ from cyclopts import Group, Parameter
 
 from veracity import progress
 from veracity.data.options import ReadOptions
+from veracity.detector import hub
 from veracity.errors import VeracityError, require
 from veracity.output import check_output
 
@@ -51,6 +52,11 @@ def _hide_library_progress() -> None:
     logging.set_tqdm_hook(lambda make, args, options: make(*args, **options | {"disable": True}))
 
 
+def _check_detector(_: type, name: str) -> None:
+    """A mistyped path is refused before torch is imported."""
+    hub.parse(name)
+
+
 Data = Annotated[
     str,
     Parameter(
@@ -58,7 +64,10 @@ Data = Annotated[
         allow_leading_hyphen=False,
     ),
 ]
-DetectorFolder = Annotated[Path, Parameter(help="A detector's folder.")]
+DetectorFolder = Annotated[
+    str,
+    Parameter(help="A detector's folder, or its Hub name: OWNER/NAME[@REVISION].", validator=_check_detector),
+]
 OtherModel = Annotated[
     str | None,
     Parameter(help="A Hub name, a folder or a PEFT adapter, in place of the detector's own model."),

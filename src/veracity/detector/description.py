@@ -89,7 +89,9 @@ def figures(manifest: Manifest) -> dict[str, str]:
     return held_out | alarm_figures(manifest.calibration)
 
 
-def card(manifest: Manifest) -> str:
+def card(manifest: Manifest, place: str) -> str:
+    """`place` is how a command names the detector."""
+
     def cell(text: str) -> str:
         return "".join(
             f"\\{character}" if character in "\\`*_[]<>|" else character for character in " ".join(text.split())
@@ -103,6 +105,6 @@ def card(manifest: Manifest) -> str:
             "| | |\n|---|---|",
             *rows,
             f"\n{' '.join([*performance_notes(manifest.training.held_out), limits])}\n",
-            "```sh\nveracity scan THIS_FOLDER transcripts.jsonl --out results.jsonl --report report.html\n```\n",
+            f"```sh\nveracity scan {place} transcripts.jsonl --out results.jsonl --report report.html\n```\n",
         ]
     )

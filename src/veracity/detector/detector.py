@@ -103,8 +103,18 @@ class Detector:
 
         storage.save(self, Path(folder))
 
+    def push(self, name: str, *, public: bool = False, model: str | None = None) -> str:
+        """Upload it to the Hub as OWNER/NAME, with its card, and return its address.
+
+        Local paths and file names are left out. `model` gives the Hub name of a model that it knows as a folder.
+        """
+        from veracity.detector import sharing
+
+        return sharing.push(self, name, public=public, model=model)[0]
+
     @staticmethod
     def load(folder: str | os.PathLike[str]) -> "Detector":
+        """From a folder, or else from the Hub: OWNER/NAME, or OWNER/NAME@REVISION."""
         from veracity.detector import storage
 
-        return storage.load(Path(folder))
+        return storage.load(folder)

@@ -1,6 +1,7 @@
 """A detector's folder: `detector.json`, `weights.safetensors` and a card. Never a pickle."""
 
 import json
+import os
 from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
@@ -16,6 +17,7 @@ from safetensors.numpy import save as dump_arrays
 from veracity.detector.calibration import Calibration
 from veracity.detector.description import card
 from veracity.detector.detector import Detector
+from veracity.detector.hub import CARD, MANIFEST, WEIGHTS, find
 from veracity.detector.manifest import FORMAT_VERSION, Manifest
 from veracity.detector.performance import Labelled
 from veracity.errors import VeracityError
@@ -23,8 +25,6 @@ from veracity.output import atomic, check_output
 from veracity.probes.familiarity import Familiarity
 from veracity.probes.probe import Probe
 from veracity.probes.words import WordsBaseline
-
-MANIFEST, WEIGHTS, CARD = "detector.json", "weights.safetensors", "README.md"
 
 
 def check_folder(folder: Path, inputs: Any = ()) -> None:
@@ -35,22 +35,24 @@ def check_folder(folder: Path, inputs: Any = ()) -> None:
 
 def save(detector: Detector, folder: Path) -> None:
     check_folder(folder)
-    weights = _weights(detector)
-    manifest = detector.manifest.model_dump(mode="json") | {"weights_sha256": sha256(weights).hexdigest()}
-    files = {
-        MANIFEST: (json.dumps(manifest, indent=2, ensure_ascii=False) + "\n").encode(),
-        WEIGHTS: weights,
-        CARD: card(detector.manifest).encode(),
-    }
     with atomic(folder) as draft:
         draft.mkdir()
-        for name, content in files.items():
+        for name, content in files(detector).items():
             (draft / name).write_bytes(content)
 
 
-def load(folder: Path) -> Detector:
-    if not (folder / MANIFEST).is_file():
-        raise VeracityError(f"{folder} is not a detector: it has no {MANIFEST}. Make one with veracity train")
+def files(detector: Detector, place: str = "THIS_FOLDER") -> dict[str, bytes]:
+    weights = _weights(detector)
+    manifest = detector.manifest.model_dump(mode="json") | {"weights_sha256": sha256(weights).hexdigest()}
+    return {
+        MANIFEST: (json.dumps(manifest, indent=2, ensure_ascii=False) + "\n").encode(),
+        WEIGHTS: weights,
+        CARD: card(detector.manifest, place).encode(),
+    }
+
+
+def load(name: str | os.PathLike[str]) -> Detector:
+    folder = find(os.fspath(name))
     try:
         fields = json.loads((folder / MANIFEST).read_bytes())
         if (version := fields["format_version"]) != FORMAT_VERSION:
