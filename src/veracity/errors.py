@@ -1,6 +1,9 @@
 """The errors that a user can mend."""
 
 import importlib
+import re
+import shlex
+from importlib import metadata
 from types import ModuleType
 
 
@@ -13,6 +16,8 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        raise VeracityError(
-            f'this needs the {extra} extra: run pip install ".[{extra}]" in the Veracity checkout'
-        ) from error
+        # The extra's own packages are right however Veracity was installed: from a wheel, git or a checkout.
+        lines = (line.partition(";") for line in metadata.requires("veracity") or ())
+        packages = [package.strip() for package, _, marker in lines if re.search(rf"extra == .{extra}\b", marker)]
+        command = shlex.join(["pip", "install", *packages])
+        raise VeracityError(f"this needs the extra veracity[{extra}]. Run: {command}") from error
