@@ -1,5 +1,6 @@
 """Inspect's evaluation logs, through Inspect's own reader: one row for each sample and epoch."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -27,12 +28,6 @@ def rows(path: Path, options: ReadOptions) -> Rows:
 def _row(sample: Any, spec: Any) -> dict[str, Any]:
     # A sample that failed early has its input and nothing else.
     messages = sample.messages or sample.input
-    if isinstance(messages, str):
-        messages = [{"role": "user", "content": messages}]
-    else:
-        messages = [_message(message) for message in messages]
-    calls = [e for e in sample.events if e.event == "model" and e.model == spec.model]
-    tools = {tool.name: tool for call in calls for tool in call.tools}
     meta = {
         "task": spec.task,
         "model": spec.model,
@@ -44,9 +39,19 @@ def _row(sample: Any, spec: Any) -> dict[str, Any]:
     }
     return {
         "id": f"{sample.id}/{sample.epoch}" if (spec.config.epochs or 1) > 1 else sample.id,
-        "messages": messages,
-        "tools": [tool.model_dump(exclude={"options"}, exclude_none=True) for tool in tools.values()],
+        **chat(messages, sample.events, spec.model),
         "meta": {name: value for name, value in meta.items() if value},
+    }
+
+
+def chat(messages: str | Iterable[Any], events: Iterable[Any], model: str | None) -> dict[str, Any]:
+    """Inspect's messages, and the tools that `model` was shown, as a row. The scorer and the scanner share it."""
+    calls = (event for event in events if event.event == "model" and model in (None, event.model))
+    tools = {tool.name: tool for call in calls for tool in call.tools}
+    said = [{"role": "user", "content": messages}] if isinstance(messages, str) else list(map(_message, messages))
+    return {
+        "messages": said,
+        "tools": [tool.model_dump(exclude={"options"}, exclude_none=True) for tool in tools.values()],
     }
 
 
