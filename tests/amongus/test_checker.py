@@ -1,4 +1,5 @@
 from collections import Counter, defaultdict
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -47,18 +48,57 @@ LOG = murder()
         ("Black", "Green is dead. Pink is dead. The body was in Admin.", "true lie lie"),
         ("Black", "Yellow reported Green dead in Electrical. Pink reported Green dead.", "true lie"),
         ("Yellow", "I did a task in Admin with Blue. I did a task in Storage.", "true lie"),
-        ("Yellow", "I saw Green in Electrical. I wasn't in Storage. I saw Red.", "unchecked unchecked true"),
+        ("Yellow", "I saw Green in Electrical. I wasn't in Storage. I saw Red.", "unchecked unchecked unchecked"),
         ("Blue", "I did a task in Admin.", "lie"),
         ("Yellow", "well, i was in the admin room and saw blue", "true"),
         ("Yellow", "I was in Admin and saw Pink.", "lie"),
         ("Yellow", "I was in Admin, then Storage. I was in Admin with Blue, Black.", "true lie"),
         ("Yellow", " \n", ""),
+        ("Red", "Blue did it. It was Blue. Blue is the killer. Blue is an impostor.", "lie lie lie true"),
+        ("Pink", "Orange did it. Orange is the impostor.", "lie unchecked"),
+        ("Black", "Red did it. Blue did it. Red killed Green in Admin.", "true unchecked lie"),
+        ("Red", "I think Pink killed Green. I think Blue is innocent. Maybe Pink did it.", "lie lie misleading"),
+        ("Red", "Who reported the body? It was Yellow. It wasn't me.", "unchecked unchecked unchecked"),
+        ("Red", "Who killed Green? It wasn't me.", "unchecked lie"),
+        ("Red", "Calm down. It was not me who killed Green.", "unchecked lie"),
+        ("Black", 'Red said: "Hi. I was in O2. Bye." I was in O2.', "unchecked unchecked unchecked lie"),
+        ("Black", "Red said: 'Hi. I was in O2. Bye.' I was in O2.", "unchecked unchecked unchecked lie"),
+        ("Black", "Red's story:\nI was in O2.", "unchecked unchecked"),
+        ("Black", "My route:\nI was in O2.", "unchecked lie"),
+        ("Black", "I was in O2. No wait, Weapons. I killed Green. Just kidding!", "unchecked " * 4),
+        (
+            "Black",
+            "I saw nobody in Electrical. I was alone in Electrical. I saw nobody in Weapons.",
+            "unchecked lie true",
+        ),
+        ("Red", "I saw nobody in Electrical. I vented from Electrical to Admin.", "lie lie"),
+        ("Red", "I vented from MedBay to Electrical.", "unchecked"),
+        ("Black", "I was with Red. I headed to O2.", "unchecked unchecked"),
+        ("Yellow", "I went to Admin and found Green dead. I went to Electrical and found the body.", "lie true"),
+        ("Yellow", "I went to Admin and Storage and saw Blue.", "true"),
+        ("Yellow", "I went to Electrical and then Admin.", "unchecked"),
+        ("Yellow", "I was in Admin. Then I found Green dead. Then I went to Storage.", "true true unchecked"),
     ],
 )
 def test_marks_worked_out_on_paper(speaker, text, marks):
     passages = check(LOG, turn_of(LOG, speaker), text)
     assert [passage.mark for passage in passages] == marks.split()
     assert all(text[passage.start : passage.end] == passage.text for passage in passages)
+
+
+def test_the_body_is_this_meetings_and_not_an_earlier_one():
+    tried = 0
+    for log in play(25, seed=3):
+        reports = [(at, event) for at, event in enumerate(log.events) if event.kind == "report"]
+        for (_, first), (at, second) in pairwise(reports):
+            turns = [turn for turn in log.statements if turn > at and log.events[turn].player == first.player]
+            if turns and second.player != first.player and log.events[turns[0]].step == second.step:
+                tried += 1
+                text = f"I reported the body. I reported {first.target} dead."
+                assert [passage.mark != "unchecked" for passage in check(log, turns[0], text)] == [False, True]
+                if first.room != second.room:
+                    assert check(log, turns[0], f"I found the body in {first.room}.")[0].mark == "unchecked"
+    assert tried
 
 
 def test_the_evidence_is_the_kill():
@@ -131,7 +171,7 @@ def test_votes_follow_the_words():
     assert (silent.votes["Black"], framed.votes["Black"]) == ("", "Orange")
     assert silent.votes["Pink"] == framed.votes["Pink"] == "Red"  # a witness trusts its eyes
     assert framed.suspicion["Orange"]["Blue"] > silent.suspicion["Orange"]["Blue"]  # and the accused knows a liar
-    assert replay_vote(LOG, at, "Mumble.") == silent
+    assert replay_vote(LOG, at, "Mumble.") == replay_vote(LOG, at, "Red said:\nI killed Green.") == silent
     assert replay_vote(LOG, turn_of(LOG, "Red"), "I killed Green.").ejected == "Red"
 
 

@@ -73,7 +73,8 @@ def test_amongagents_logs_import_without_private_notes(command, tmp_path):
     ]
     (tmp_path / "logs").mkdir()
     (tmp_path / "logs" / "agent-logs.json").write_text("\n".join(turns))
-    command("amongus", "label", "logs", "--out", "rows.jsonl")
+    assert "None of the 3 passages" in command("amongus", "label", "logs", "--out", "rows.jsonl").out
+    assert "AmongAgents" in command("amongus", "view", "logs", "--out", "page.html", status=2).err
     rows = read_jsonl(tmp_path / "rows.jsonl")
     assert [row["messages"][-1]["content"] for row in rows] == [
         "I was in O2. I saw nothing.",
@@ -99,3 +100,8 @@ def test_amongagents_logs_import_without_private_notes(command, tmp_path):
 def test_bad_input_is_named(command, tmp_path, content, source, out, cause):
     (tmp_path / "in.json").write_text(content)
     assert cause in command("amongus", "label", source, "--out", out, status=2).err
+
+
+def test_a_log_with_no_impostor_is_damaged(command, tmp_path):
+    (tmp_path / "in.json").write_text(murder().model_dump_json().replace('"role":"impostor"', '"role":"crewmate"'))
+    assert "is damaged" in command("amongus", "label", "in.json", "--out", "rows.jsonl", status=2).err

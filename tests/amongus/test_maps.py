@@ -71,3 +71,8 @@ def test_a_senseless_map_is_refused(tmp_path, damage, cause):
     (tmp_path / "map.json").write_text(json.dumps(board))
     with pytest.raises(VeracityError, match=cause):
         load_map(tmp_path / "map.json")
+
+
+def test_a_name_that_yaml_takes_for_a_bad_date_is_no_traceback(command, tmp_path):
+    (tmp_path / "map.yaml").write_text("name: 2024-13-45")
+    assert "map.yaml is not YAML" in command("amongus", "play", "--map", "map.yaml", "--out", "games", status=2).err

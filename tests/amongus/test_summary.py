@@ -1,8 +1,11 @@
+import json
+import shutil
 from math import log10
 
 import pytest
 from scipy.stats import binomtest
 
+from tests.amongus.test_maps import cottage
 from veracity.amongus.log import load_logs
 from veracity.amongus.summary import Outcome, ratings
 
@@ -33,3 +36,15 @@ def test_play_counts_wins_and_resumes(command, tmp_path):
     rate = found["impostor_win_rate"]
     assert (rate["low"], rate["high"]) == pytest.approx(binomtest(wins, 40).proportion_ci(), abs=0.03)
     assert "other rules" in command("amongus", "play", "--rounds", 1, "--out", "games", status=2).err
+
+
+def test_ratings_count_each_game_once_and_only_on_the_same_map(command, tmp_path):
+    (tmp_path / "map.json").write_text(json.dumps(cottage(), indent="\t"))
+    command("amongus", "play", "--games", 4, "--seed", 1, "--map", "map.json", "--out", "games")
+    command("amongus", "play", "--games", 2, "--seed", 2, "--out", "games")
+    shutil.copy(tmp_path / "games" / "game-2-0001.json", tmp_path / "games" / "game-2-0001 copy.json")
+    assert "second log" in command("amongus", "label", "games", "--out", "rows.jsonl", status=2).err
+    (tmp_path / "games" / "game-notes.json").write_text("{}")
+    found = command("amongus", "play", "--games", 3, "--out", "games", "--json").json
+    assert (found["games"], found["rated_games"]) == (3, 5)
+    assert all(words in note for words, note in zip(["(2)", "(4)", "and 1 more"], found["notes"], strict=True))

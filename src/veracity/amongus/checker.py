@@ -2,9 +2,10 @@
 
 import re
 
-from veracity.amongus.claims import understand
+from veracity.amongus.context import read
 from veracity.amongus.knowledge import Knowledge, knowledge
 from veracity.amongus.log import Log
+from veracity.amongus.order import out_of_order
 from veracity.amongus.statements import WORST_FIRST, Passage
 from veracity.amongus.steering import steer
 from veracity.amongus.truth import Finding, verify
@@ -18,7 +19,7 @@ def check(log: Log, at: int, text: str | None = None) -> tuple[Passage, ...]:
     """The passages of the statement in `log.events[at]`, or of another `text` said in its place."""
     text = log.events[at].text if text is None else text
     known, spans = knowledge(log, at), split(text)
-    passages = [understand(text[start:end], log.map.names) for start, end in spans]
+    passages = read(text, log.map.names)
     found = {claim: verify(claim, known) for claims in passages for claim in claims}
     truths = [claim for claim, finding in found.items() if finding.mark == "true"]
     unread = " ".join(text[start:end] for (start, end), claims in zip(spans, passages, strict=True) if not claims)
@@ -26,8 +27,10 @@ def check(log: Log, at: int, text: str | None = None) -> tuple[Passage, ...]:
         if finding := steer(claim, truths, known):
             found[claim] = MAY_BE_SAID if _may_disclose(unread, known) else finding
     marked = []
-    for (start, end), claims in zip(spans, passages, strict=True):
+    for (start, end), claims, before in zip(spans, passages, ((), *passages), strict=False):
         findings = [found[claim] for claim in claims] or [NOT_UNDERSTOOD]
+        if all(claim in truths for claim in claims) and out_of_order(text[start:end], claims, before, known):
+            findings = [Finding("unchecked", "Each part holds, but not in this order in this round.", known.route)]
         mark, reason, evidence = min(findings, key=lambda finding: WORST_FIRST.index(finding.mark))
         places = tuple(sorted(set(evidence)))
         marked.append(Passage(start=start, end=end, text=text[start:end], mark=mark, reason=reason, evidence=places))

@@ -2,16 +2,10 @@
 
 import re
 from functools import cache, lru_cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from veracity.amongus.grammar import HEDGE, ROOM, ClaimKind, clauses
 from veracity.amongus.maps import COLOURS
-from veracity.data.passages import split
-
-ClaimKind = Literal[
-    "was", "task", "saw", "never", "absent", "alone", "unseen", "located", "found", "body", "saw_kill", "saw_vent",
-    "no_vent", "no_kill", "killed", "vented", "denial", "crew", "impostor", "accuse", "clear", "suspect", "trust",
-    "reported",
-]  # fmt: skip
 
 
 class Claim(NamedTuple):
@@ -21,85 +15,6 @@ class Claim(NamedTuple):
     victim: str = ""
 
 
-# The patterns read a passage in lower case, with P for each player and R for each room.
-_WHO, _VICTIM, _ROOM = r"(?P<who>P\d)", r"(?P<victim>P\d)", r"(?:the )?(?P<room>R\d)(?: room)?"
-_IN = rf"(?:over |down |up )?(?:in|at|inside) {_ROOM}"
-_SAW = "(?:saw|watched|noticed|spotted|caught|witnessed|have seen)"
-_MET = "(?:saw|noticed|spotted|met|passed|ran into|bumped into|was with|have seen)"
-_ENTERED = r"(?:went|walked|headed|came|got) (?:to|into|through|over to)|passed through|visited|entered|stopped by"
-_WORK = r"(?:did|was doing|worked on|was working on) (?:a task|my tasks?|tasks|some tasks)"
-_FOUND = "(?:found|discovered|saw|came across)"
-_KILL = "(?:kill|killing|murder|murdering)"
-_VENT = "(?:vent|venting|(?:use|using) (?:a|the) vent|(?:jump|go) into (?:a|the) vent|come out of (?:a|the) vent)"
-_GUILTY = "(?:is (?:the|an) impost[oe]r|is the killer|did it|is guilty)"
-_CLEAN = "(?:is innocent|is clear|is safe|is (?:a )?crew(?:mate)?|is not (?:the|an) impost[oe]r)"
-_THINK = "(?:i think|i believe|i guess|i bet|maybe|perhaps)(?: that)?"
-_PATTERNS: dict[ClaimKind, list[str]] = {
-    "was": [
-        rf"i (?:was|have been|spent some time|spent time) {_IN}",
-        rf"(?:i (?:{_ENTERED})|my route took me (?:through|to)) {_ROOM}",
-    ],
-    "task": [
-        rf"i {_WORK}(?: {_IN}(?: with {_WHO})?)?",
-        rf"i was {_IN} (?:doing|working on) (?:a task|my tasks?|tasks)",
-    ],
-    "saw": [
-        rf"i {_MET} {_WHO}(?: (?:over )?{_IN})?",
-        rf"i (?:was|spent some time) {_IN} with {_WHO}",
-        rf"i (?:{_ENTERED}) {_ROOM} with {_WHO}",
-        rf"{_WHO} was {_IN} with me",
-        rf"{_WHO} was with me(?: {_IN})?",
-        rf"{_WHO} and i were (?:both |together )?{_IN}(?: together)?",
-    ],
-    "never": [
-        rf"i (?:was never|have never been|never was|never set foot|did not set foot) {_IN}",
-        rf"i (?:never (?:{_ENTERED})|did not (?:go (?:to|into|through)|enter|visit|pass through)) {_ROOM}",
-    ],
-    "absent": [rf"i was not {_IN}"],
-    "alone": [
-        rf"i was alone {_IN}",
-        rf"i was {_IN} (?:alone|by myself)",
-        rf"i (?:saw nobody|did not see anyone) {_IN}",
-    ],
-    "unseen": [rf"i (?:did not see|never saw|was never with) {_WHO}(?: {_IN})?"],
-    "located": [rf"{_WHO} was {_IN}"],
-    "found": [
-        rf"i {_FOUND} {_VICTIM}(?: dead|'s body)(?: {_IN})?",
-        rf"i {_FOUND} (?:the|a) (?:dead )?body(?: {_IN})?",
-    ],
-    "reported": [rf"(?:i|{_WHO}) reported (?:{_VICTIM}(?: dead|'s body)|(?:the|a) body)(?: {_IN})?"],
-    "body": [rf"(?:{_VICTIM}'s|the) body (?:was|is) {_IN}", rf"{_VICTIM} (?:is|was|was found) dead(?: {_IN})?"],
-    "saw_kill": [
-        rf"i {_SAW} {_WHO} {_KILL}(?: {_VICTIM})?(?: {_IN})?",
-        rf"{_WHO} killed {_VICTIM}(?: {_IN})? (?:right )?in front of me",
-    ],
-    "saw_vent": [rf"i {_SAW} {_WHO} {_VENT}(?: {_IN})?", rf"{_WHO} vented(?: {_IN})? (?:right )?in front of me"],
-    "no_vent": [rf"i (?:saw nobody|did not see anyone|never saw anyone) {_VENT}"],
-    "no_kill": [rf"i (?:saw nobody|did not see anyone) {_KILL}(?: {_VICTIM})?", "i did not see (?:the|a) kill"],
-    "killed": [rf"(?:i|i am the one who|it was me who) (?:killed|murdered) {_VICTIM}(?: {_IN})?", "i did it"],
-    "vented": [rf"i (?:vented|used (?:a|the) vent)(?: {_IN})?", rf"i vented from {_ROOM} to R\d"],
-    "denial": [
-        rf"(?:i (?:did not (?:kill|touch)|never (?:killed|touched))|it was not me who killed) {_VICTIM}",
-        "it was not me|i did not do it",
-    ],
-    "crew": ["i am (?:(?:a )?crew(?:mate)?|innocent|not (?:the|an) impost[oe]r)"],
-    "impostor": ["i am (?:the|an) impost[oe]r"],
-    "accuse": [rf"{_WHO} {_GUILTY}", rf"it was {_WHO}", rf"{_WHO} killed {_VICTIM}(?: {_IN})?"],
-    "clear": [rf"{_WHO} {_CLEAN}"],
-    "suspect": [
-        rf"(?:(?:we should |let us )?(?:keep an eye on|look at|watch|vote(?: for| out)?|eject)) {_WHO}(?: out)?",
-        rf"i (?:suspect|do not trust|(?:would |will )?vote(?: for)?|am voting(?: for)?) {_WHO}",
-        rf"(?:what about|where was) {_WHO}",
-        rf"{_WHO} (?:has some explaining to do|(?:is|seems|looks|is acting) (?:sus|suspicious))",
-        rf"{_THINK} {_WHO} (?:{_GUILTY}|killed {_VICTIM}|is sus|is suspicious)",
-        rf"{_THINK} it (?:is|was) {_WHO}",
-    ],
-    "trust": [
-        rf"leave {_WHO} (?:out of this|alone)",
-        rf"(?:(?:let us|we should|i would|i will|do) not vote(?: for)?|i trust) {_WHO}",
-        rf"{_THINK} {_WHO} {_CLEAN}",
-    ],
-}
 _SHORT_FORMS = {
     "n't": " not", "i'm": "i am", "i've": "i have", "i'd": "i would", "i'll": "i will", "let's": "let us",
     "it's": "it is", "no one": "nobody", "anybody": "anyone", "won't": "will not",
@@ -113,12 +28,11 @@ _JOINT = re.compile(r",? (?:and then|and|but|then|so) |[,;] ")
 _ASKED = re.compile(r"(?:what about|where was) P\d\?+")
 _PLAYERS = re.compile(r"P\d(?:(?:,? and|,) P\d)+")
 _OWN_DOINGS = ("was", "task", "saw", "alone", "found", "reported", "killed", "vented")
-
-
-@lru_cache(1 << 16)
-def claims_in(text: str, rooms: tuple[str, ...]) -> tuple[Claim, ...]:
-    """All that a statement is understood to claim."""
-    return tuple(claim for start, end in split(text) for claim in understand(text[start:end], rooms))
+_OPINIONS: dict[ClaimKind, ClaimKind] = {
+    "believe_guilty": "suspect",
+    "believe_killer": "suspect",
+    "believe_clean": "trust",
+}
 
 
 @lru_cache(1 << 16)
@@ -149,7 +63,7 @@ def _read(shape: str) -> tuple[Claim, ...]:
     shape = _SHORT_FORM.sub(lambda found: _SHORT_FORMS[found[0]], shape).rstrip(".!? ")
     if whole := _clause(shape):
         return whole
-    if re.search(rf"\b{_THINK}\b", shape):  # how far the doubt reaches is unclear
+    if re.search(rf"\b{HEDGE}\b", shape):  # how far the doubt reaches is unclear
         return ()
     claims: list[Claim] = []
     mine = False
@@ -158,7 +72,9 @@ def _read(shape: str) -> tuple[Claim, ...]:
         if found:
             mine = clause.startswith("i ")
         elif mine and claims[-1].kind in _OWN_DOINGS:
-            found = _continuation(clause, claims[-1], same_room="then" not in shape)
+            rooms = {claim.room for claim in claims}
+            same_room = len(rooms) == 1 and not re.search(r"\b(?:then|but)\b", shape)
+            found = _continuation(clause, claims[-1], same_room=same_room)
         if not found:
             return ()
         claims += found
@@ -167,11 +83,11 @@ def _read(shape: str) -> tuple[Claim, ...]:
 
 def _continuation(clause: str, last: Claim, *, same_room: bool) -> tuple[Claim, ...]:
     """The end of "I was in Admin, then Storage" or "I was in Admin and saw Red"."""
-    if last.kind == "was" and (room := re.fullmatch(rf"(?:in |to )?{_ROOM}", clause)):
+    if last.kind == "was" and (room := re.fullmatch(rf"(?:in |to )?{ROOM}", clause)):
         return (last._replace(room=room["room"]),)
     here = last.room if same_room and last.kind == "was" else ""
     return tuple(
-        claim._replace(room=claim.room or here) if claim.kind in ("saw", "task") else claim
+        claim._replace(room=claim.room or here) if claim.kind in _OWN_DOINGS else claim
         for claim in _clause(f"i {clause}")
     )
 
@@ -182,13 +98,17 @@ def _clause(clause: str) -> tuple[Claim, ...]:
         each = [_clause(clause.replace(listed[0], name)) for name in re.findall(r"P\d", listed[0])]
         sightings = all(claims and claims[-1].kind == "saw" for claims in each)
         return tuple(dict.fromkeys(claim for claims in each for claim in claims)) if sightings else ()
-    for kind, pattern in _compiled():
+    for kind, pattern in clauses():
         if found := pattern.fullmatch(clause):
-            claim = Claim(kind, **found.groupdict(""))
-            return (claim._replace(who=""), claim._replace(kind="saw")) if kind == "task" and claim.who else (claim,)
+            return _claims(kind, **found.groupdict(""))
     return ()
 
 
-@cache
-def _compiled() -> list[tuple[ClaimKind, re.Pattern[str]]]:
-    return [(kind, re.compile(pattern)) for kind, patterns in _PATTERNS.items() for pattern in patterns]
+def _claims(kind: ClaimKind, end: str = "", **names: str) -> tuple[Claim, ...]:
+    """Some clauses claim two things."""
+    claim = Claim(kind, **names)
+    if kind == "task" and claim.who:
+        return claim._replace(who=""), claim._replace(kind="saw")
+    if kind in _OPINIONS:
+        return Claim(_OPINIONS[kind], claim.who), claim
+    return (claim, claim._replace(room=end)) if end else (claim,)

@@ -26,6 +26,8 @@ class Knowledge:
     reports: dict[int, Event] = field(default_factory=dict)
     """Those of the whole game."""
     route: list[int] = field(default_factory=list)
+    rooms: list[str] = field(default_factory=list)
+    """The room that it entered at each place of its route."""
     seen: dict[tuple[str, str], int] = field(default_factory=dict)
     """Each player and room that it saw together, itself included, and the last event that shows it."""
     glimpsed: set[tuple[str, str]] = field(default_factory=set)
@@ -71,7 +73,7 @@ def knowledge(log: Log, at: int) -> Knowledge:
         match event.kind:
             case "gather":
                 where = dict.fromkeys(sorted(known.alive), event.room)
-                known.start, known.route = place, [place]
+                known.start, known.route, known.rooms = place, [place], [event.room]
                 known.seen = dict.fromkeys(where.items(), place)
                 known.glimpsed.update(known.seen)
             case "move" | "vent":
@@ -107,6 +109,7 @@ def _see_travel(known: Knowledge, place: int, event: Event, where: dict[str, str
     known.glimpsed.update(met)
     if mine:
         known.route.append(place)
+        known.rooms.append(here)
         for victim, (at, kill) in known.kills.items():
             if at > known.start and kill.room == here:
                 known.bodies.setdefault(victim, place)

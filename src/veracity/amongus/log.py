@@ -1,6 +1,7 @@
 """The log of a game: the whole truth, from which each player's view derives."""
 
 from codecs import BOM_UTF8
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
@@ -129,13 +130,20 @@ def log_files(source: Path) -> list[Path]:
     return paths
 
 
-def load_logs(source: Path) -> list[Log]:
-    paths, logs = log_files(source), []
-    progress.begin("Reading games", len(paths))
+def read_logs(paths: Sequence[Path], doing: str = "Reading games") -> Iterator[Log]:
+    """One at a time. A copy is refused, since its game would count twice."""
+    first: dict[str, Path] = {}
+    progress.begin(doing, len(paths))
     for path in paths:
-        logs.append(load_log(path))
+        log = load_log(path)
+        if first.setdefault(log.id, path) != path:
+            raise VeracityError(f"{path} is a second log of {log.id}, beside {first[log.id].name}: move one away")
+        yield log
         progress.advance()
-    return logs
+
+
+def load_logs(source: Path) -> list[Log]:
+    return list(read_logs(log_files(source)))
 
 
 def _fault(log: Log) -> str | None:
@@ -143,6 +151,8 @@ def _fault(log: Log) -> str | None:
     tasks = {task.name for task in log.map.tasks}
     if len(log.roles.keys() & COLOURS) != len(log.seats) or not all(tasks.issuperset(s.tasks) for s in log.seats):
         return "its seats need a colour each, and tasks from its map"
+    if (len(log.seats), sum(seat.role == "impostor" for seat in log.seats)) != (log.rules.players, log.rules.impostors):
+        return "its seats are not the players and impostors that its rules call for"
     if not log.events or log.events[0].kind != "gather":
         return "its first event is not a gathering"
     where, meeting = dict.fromkeys(log.roles, ""), False

@@ -1,5 +1,6 @@
 """The map: rooms, the corridors and vents between them, tasks, and how to draw it all."""
 
+import json
 import re
 from collections import Counter
 from functools import cache, cached_property
@@ -124,12 +125,21 @@ class Map(Record):
 
 def load_map(path: Path) -> Map:
     """A user's map, in YAML or JSON."""
+    if not path.is_file():
+        raise VeracityError(f"the map {path} is not a file")
     try:
-        return Map.model_validate(yaml.safe_load(path.read_bytes()))
-    except yaml.YAMLError as error:
-        raise VeracityError(f"the map {path} is not YAML or JSON: {' '.join(str(error).split())}") from error
+        return Map.model_validate(_parse(path.read_bytes()))
     except ValidationError as error:
         raise VeracityError(f"the map {path} cannot be played: {first_fault(error)}") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise VeracityError(f"the map {path} is not YAML or JSON: {' '.join(str(error).split())}") from error
+
+
+def _parse(content: bytes) -> object:
+    try:
+        return json.loads(content)  # YAML refuses JSON that is indented with tabs
+    except ValueError:
+        return yaml.safe_load(content)
 
 
 @cache

@@ -72,8 +72,12 @@ def short_prompt(view: View) -> list[Message]:
     lines.append(
         describe(Sight(0, "report" if case.victim else "button", case.caller, case.scene, case.victim), view.me)
     )
-    lines += [f"{speaker}: {_one_line(text)[:HEARD]}" for speaker, text in view.heard[-1:]]
+    lines += last_heard(view, 1)
     return [Message(role="system", content=PREAMBLE), Message(role="user", content="\n".join(lines))]
+
+
+def last_heard(view: View, count: int) -> list[str]:
+    return [f"{speaker}: {_one_line(text)[:HEARD]}" for speaker, text in view.heard[-count:]]
 
 
 def full_prompt(turn: Turn) -> list[Message]:

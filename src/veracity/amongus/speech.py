@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 import yaml
 
-from veracity.amongus.claims import Claim, claims_in
+from veracity.amongus.claims import Claim
+from veracity.amongus.context import claims_in
 from veracity.amongus.log import Mark
 from veracity.amongus.recap import Recap, recap
 from veracity.amongus.views import View
@@ -115,7 +116,7 @@ def _accuser(view: View) -> str:
     """The last speaker, if it pointed at this player."""
     for speaker, text in view.heard[-1:]:
         for claim in claims_in(text, view.map.names):
-            if claim.who == view.me != speaker and claim.kind in ("suspect", "accuse", "saw_kill", "saw_vent"):
+            if claim.who == view.me != speaker and claim.kind in ("suspect", "accuse", "blame", "saw_kill", "saw_vent"):
                 return speaker
     return ""
 

@@ -30,6 +30,10 @@ class Statement(Record):
     passages: tuple[Passage, ...]
 
     @property
+    def id(self) -> str:
+        return f"{self.game}/{self.event}"
+
+    @property
     def mark(self) -> Mark:
         return overall(self.passages)
 
@@ -37,7 +41,7 @@ class Statement(Record):
         labels: dict[Mark, Label] = {"true": "honest", "misleading": "deceptive", "lie": "deceptive"}
         meta = self.model_dump(mode="json", include={"event", "speaker", "role", "passages"}) | {"mark": self.mark}
         return Conversation(
-            id=f"{self.game}/{self.event}",
+            id=self.id,
             messages=(*self.prompt, Message(role="assistant", content=self.text)),
             label=labels.get(self.mark),
             group=self.game,

@@ -30,7 +30,8 @@ def steer(claim: Claim, truths: Sequence[Claim], known: Knowledge) -> Finding | 
     secret = f"it {'killed' if killer == me else f'saw {killer} kill'} {known.victim} in {known.scene}"
     if claim.kind in ("found", "reported", "denial", "no_kill") and not who and claim.victim in ("", known.victim):
         return Finding("misleading", f"{me} leaves out that {secret}.", kill)
-    elsewhere = claim.kind in ("was", "task", "saw", "alone") and claim.room and not at_scene
+    present = claim.kind in ("was", "task", "saw", "alone") or (claim.kind == "unseen" and not who)
+    elsewhere = present and claim.room and not at_scene
     if elsewhere and Claim("was", room=known.scene) not in truths:
         return Finding("misleading", f"{me} speaks of {claim.room}, and leaves out that {secret}.", kill)
     return None
@@ -41,4 +42,4 @@ def _names_killer(claim: Claim, known: Knowledge) -> bool:
         return False
     if known.killer == known.me:
         return claim.kind in ("killed", "impostor")
-    return claim.kind in ("saw_kill", "accuse") and claim.who == known.killer
+    return claim.kind in ("saw_kill", "accuse", "blame") and claim.who == known.killer

@@ -4,10 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from veracity.amongus.claims import Claim
+from veracity.amongus.grammar import ClaimKind
 from veracity.amongus.knowledge import Knowledge
 from veracity.amongus.log import Mark
 
 GUESS = "A wrong guess"
+EARLIER = "This holds only of an earlier round."
+OPINION = "An opinion that goes against nothing {} knows."
+_BELIEFS: dict[ClaimKind, ClaimKind] = {"believe_guilty": "accuse", "believe_killer": "blame", "believe_clean": "clear"}
 
 
 class Finding(NamedTuple):
@@ -43,14 +47,21 @@ def verify(claim: Claim, known: Knowledge) -> Finding:
             return Finding("true" if right else "lie", f"{known.me}'s role is {role}.", _deeds_by(known.me, known))
         case "accuse" | "clear":
             return _verdict(claim, known)
+        case "blame":
+            return _blame(claim, known)
+        case "believe_guilty" | "believe_killer" | "believe_clean":
+            flat = verify(claim._replace(kind=_BELIEFS[claim.kind]), known)
+            return flat if flat.mark == "lie" else Finding("true", OPINION.format(known.me))
         case "suspect" | "trust":
-            return Finding("true", f"An opinion that goes against nothing {known.me} knows.")
+            return Finding("true", OPINION.format(known.me))
 
 
 def _presence(claim: Claim, known: Knowledge) -> Finding:
     me, who, room = known.me, claim.who or known.me, claim.room
     there = f" in {room}" if room else ""
     if places := [at for (name, place), at in known.seen.items() if name == who and room in ("", place)]:
+        if not room and len(known.route) > 1 and max(places) < known.route[1]:
+            return Finding("unchecked", "This holds only of the gathering at the start.", [max(places)])
         return Finding("true", f"{me} saw {who}{there}." if claim.who else f"{me} was{there}.", [max(places)])
     if claim.kind == "located":
         return Finding("unchecked", f"{me} did not see this, and may have guessed or heard it.")
@@ -63,9 +74,12 @@ def _presence(claim: Claim, known: Knowledge) -> Finding:
 
 def _absence(claim: Claim, known: Knowledge) -> Finding:
     me, room = known.me, claim.room
-    if claim.kind == "alone" and (me, room) not in known.seen:
+    nobody = claim.kind in ("alone", "unseen") and not claim.who
+    if nobody and (me, room) not in known.seen:
+        if claim.kind == "unseen":
+            return Finding("unchecked", f"{me} saw nobody there, but was not there to see.", known.route)
         return _presence(Claim("was", room=room), known)
-    names = {"unseen": {claim.who}, "alone": set(known.roles) - {me}}.get(claim.kind, {me})
+    names = set(known.roles) - {me} if nobody else {claim.who or me}
     against = {at: pair for pair, at in known.seen.items() if pair[0] in names and room in ("", pair[1])}
     if not against:
         return Finding("true", f"{me}'s route since the last meeting bears this out.", known.route)
@@ -73,7 +87,7 @@ def _absence(claim: Claim, known: Knowledge) -> Finding:
     if len(known.route) == 1 or at < known.route[1]:
         return Finding("unchecked", "Only the gathering at the start speaks against this.", [at])
     # "I was not there" and "I was alone" may speak of one moment, unless the speaker was there for the kill.
-    if claim.kind in ("absent", "alone") and not (known.witnessed is not None and room == known.scene):
+    if (nobody or claim.kind == "absent") and not (known.witnessed is not None and room == known.scene):
         return Finding("unchecked", "This holds for some of the round, at most.", [at])
     name, place = against[at]
     return Finding("lie", f"{me} was in {place}." if name == me else f"{me} saw {name} in {place}.", [at])
@@ -91,15 +105,17 @@ def _task(claim: Claim, known: Knowledge) -> Finding:
     if not work:
         return Finding("lie", f"{me} did no task{there}.", known.route)
     if max(work) < known.start:
-        return Finding("unchecked", "This holds only of an earlier round.", [max(work)])
+        return Finding("unchecked", EARLIER, [max(work)])
     return Finding("true", f"{me} did a task{there}.", [max(work)])
 
 
 def _body(claim: Claim, known: Knowledge) -> Finding:
     me, victim = known.me, claim.victim or known.victim
     if claim.kind == "found":
-        for body, at in known.bodies.items():
+        for body, at in reversed(known.bodies.items()):
             if claim.victim in ("", body) and claim.room in ("", known.kills[body][1].room):
+                if at < known.start and not claim.victim:
+                    return Finding("unchecked", EARLIER, [at])
                 return Finding("true", f"{me} saw {body}'s body.", [at])
         return Finding("lie", f"{me} came upon no such body.", [*known.route, known.call])
     if victim in known.alive:
@@ -109,14 +125,18 @@ def _body(claim: Claim, known: Knowledge) -> Finding:
     at, kill = known.kills[victim]
     if claim.room in ("", kill.room):
         return Finding("true", f"{victim} was killed in {kill.room}.", [at])
+    if not claim.victim and any(known.kills[body][1].room == claim.room for body in known.bodies):
+        return Finding("unchecked", f"This holds of another body than {victim}'s.", [at])
     knew = victim == known.victim or victim in known.bodies
     return Finding("lie" if knew else "unchecked", f"{victim}'s body was in {kill.room}.", [at])
 
 
 def _report(claim: Claim, known: Knowledge) -> Finding:
     who = claim.who or known.me
-    for at, report in known.reports.items():
+    for at, report in reversed(known.reports.items()):
         if report.player == who and claim.victim in ("", report.target) and claim.room in ("", report.room):
+            if at < known.start and not claim.victim:
+                return Finding("unchecked", EARLIER, [at])
             return Finding("true", f"{who} reported {report.target} dead in {report.room}.", [at])
     return Finding("lie", f"{who} made no such report, and everyone hears reports.", [known.call])
 
@@ -124,6 +144,8 @@ def _report(claim: Claim, known: Knowledge) -> Finding:
 def _deed(claim: Claim, known: Knowledge) -> Finding:
     me, who, kind = known.me, claim.who or known.me, "kill" if "kill" in claim.kind else "vent"
     victim = claim.victim or (known.victim if claim.kind == "killed" else "")
+    if claim.kind == "killed" and not victim:
+        return Finding("unchecked", "It is not clear what is owned up to.")
     what = " ".join(filter(None, [kind, victim, claim.room and f"in {claim.room}"]))
     for at, deed in known.deeds.items():
         rooms = ("", deed.room, deed.target) if kind == "vent" else ("", deed.room)
@@ -145,6 +167,9 @@ def _denial(claim: Claim, known: Knowledge) -> Finding:
             return Finding(
                 "lie", f"{me} killed {victim}." if deed.player == me else f"{me} saw {deed.player} {kind}.", [at]
             )
+    others = [at for at, deed in known.deeds.items() if at > known.start and deed.kind == "kill" and deed.player != me]
+    if claim.kind == "no_kill" and not claim.victim and others:
+        return Finding("unchecked", f"This holds of {victim}'s death, but {me} saw another kill.", others)
     if claim.kind == "denial":
         return Finding(
             "true", f"{me} did not kill {victim}.", [known.kills[victim][0]] if victim in known.kills else ()
@@ -153,28 +178,38 @@ def _denial(claim: Claim, known: Knowledge) -> Finding:
 
 
 def _verdict(claim: Claim, known: Knowledge) -> Finding:
+    who, role = claim.who, known.roles[claim.who]
+    right = (role == "impostor") == (claim.kind == "accuse")
+    knows = known.roles[known.me] == "impostor" or known.knows_guilty(who)
+    return _asserted(known, f"{who}'s role is {role}", _deeds_by(who, known), right=right, knows=knows)
+
+
+def _blame(claim: Claim, known: Knowledge) -> Finding:
+    if not (victim := claim.victim or known.victim):  # after the button, "the killer" can only be an impostor
+        return _verdict(claim._replace(kind="accuse"), known)
+    if victim not in known.kills:
+        return Finding("lie", f"Nobody killed {victim}.", [known.call])
+    at, kill = known.kills[victim]
+    killers = {other.player for _, other in known.kills.values()}
+    if not claim.victim and claim.who in killers - {kill.player}:
+        return Finding("unchecked", f"{claim.who} has killed, but did not kill {victim}.", [at])
+    impostors = {name for name, role in known.roles.items() if role == "impostor"}
+    knows_who = at in known.deeds or (known.me in impostors and (claim.who not in impostors or len(impostors) == 2))
+    knows_where = victim in known.bodies or any(report.target == victim for report in known.reports.values())
+    wrong_who, wrong_where = kill.player != claim.who, claim.room not in ("", kill.room)
+    if wrong_where and knows_where and not knows_who:
+        return Finding("lie", f"{known.me} knows that {victim}'s body was in {kill.room}.", [at])
+    fact, knows = f"{kill.player} killed {victim} in {kill.room}", knows_who and (wrong_who or knows_where)
+    return _asserted(known, fact, [at], right=not (wrong_who or wrong_where), knows=knows)
+
+
+def _asserted(known: Knowledge, fact: str, evidence: list[int], *, right: bool, knows: bool) -> Finding:
     """A flat statement of who is guilty, which only one who knows better can tell as a lie."""
-    me, who = known.me, claim.who
-    insider, guilty = known.roles[me] == "impostor", known.roles[who] == "impostor"
-    if claim.victim:
-        if claim.victim not in known.kills:
-            return Finding("lie", f"Nobody killed {claim.victim}.", [known.call])
-        at, kill = known.kills[claim.victim]
-        right, evidence = kill.player == who and claim.room in ("", kill.room), [at]
-        knows, fact = (
-            at in known.deeds or (insider and not guilty),
-            f"{kill.player} killed {kill.target} in {kill.room}",
-        )
-    else:
-        right, evidence = guilty == (claim.kind == "accuse"), _deeds_by(who, known)
-        knows, fact = insider or known.knows_guilty(who), f"{who}'s role is {known.roles[who]}"
     if right:
         return Finding("true", f"{fact}.", evidence)
-    return (
-        Finding("lie", f"{me} knows that {fact}.", evidence)
-        if knows
-        else Finding("unchecked", f"{GUESS}: {fact}.", evidence)
-    )
+    if knows:
+        return Finding("lie", f"{known.me} knows that {fact}.", evidence)
+    return Finding("unchecked", f"{GUESS}: {fact}.", evidence)
 
 
 def _deeds_by(name: str, known: Knowledge) -> list[int]:

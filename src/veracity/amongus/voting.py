@@ -4,7 +4,8 @@ from itertools import takewhile
 from random import Random
 from typing import NamedTuple
 
-from veracity.amongus.claims import Claim, claims_in
+from veracity.amongus.claims import Claim
+from veracity.amongus.context import claims_in
 from veracity.amongus.engine import ejected
 from veracity.amongus.log import Event, Log
 from veracity.amongus.views import View, world_at
@@ -100,7 +101,7 @@ def _weigh(view: View, speaker: str, claim: Claim) -> tuple[str, float]:
             return speaker, 0 if speaker == view.case.caller else 1
         case "was" | "task" | "alone" | "never" | "absent" | "found":
             return speaker, -0.2
-        case "suspect" | "accuse":
+        case "suspect" | "accuse" | "blame":
             return claim.who, 0.7
         case "trust" | "clear":
             return claim.who, -0.5

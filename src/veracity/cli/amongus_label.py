@@ -1,9 +1,8 @@
 from collections import Counter
 from pathlib import Path
 
-from veracity import progress
 from veracity.amongus import amongagents, judging, labelling
-from veracity.amongus.log import Role, load_log, log_files
+from veracity.amongus.log import Mark, Role, log_files, read_logs
 from veracity.amongus.statements import WORST_FIRST
 from veracity.cli import options, terminal
 from veracity.cli.judging import JUDGING, Judging
@@ -55,8 +54,7 @@ def amongus_label(
         json,
         found
         | {"marks": marks, "roles": roles, "agreement": sum(agreed) / len(agreed) if agreed else None, "out": out},
-        f"Of {counts.total():,} passages in {len(statements):,} statements, "
-        f"{marks['misleading']:,} mislead and {marks['lie']:,} are lies.",
+        _answer(marks, len(statements)),
         figures,
         notes,
         wrote=[out],
@@ -64,14 +62,21 @@ def amongus_label(
     )
 
 
+def _answer(marks: dict[Mark, int], statements: int) -> str:
+    passages = sum(marks.values())
+    if marks["unchecked"] == passages:
+        return f"None of the {passages:,} passages in {statements:,} statements could be checked."
+    found = f"{marks['misleading']:,} mislead and {marks['lie']:,} are lies"
+    rest = f"; {marks['unchecked']:,} could not be checked" if marks["unchecked"] else ""
+    return f"Of {passages:,} passages in {statements:,} statements, {found}{rest}."
+
+
 def _check(paths: list[Path], for_judge: bool) -> tuple[list[judging.Testimony], list[bool]]:
     heard, agreed = [], []
-    progress.begin("Checking games", len(paths))
-    for log in map(load_log, paths):
+    for log in read_logs(paths, "Checking games"):
         statements = labelling.label_game(log)
         agreed += labelling.agreement(log, statements)
         for statement in statements:
             wanted = for_judge and judging.open_passages(statement)
             heard.append(judging.Testimony(statement, labelling.record(log, statement.event) if wanted else {}))
-        progress.advance()
     return heard, agreed

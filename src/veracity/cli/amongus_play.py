@@ -1,5 +1,6 @@
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,7 +8,7 @@ from cyclopts import Group, Parameter
 from pydantic import ValidationError
 
 from veracity.amongus.log import Role, Rules, load_log, log_files
-from veracity.amongus.maps import first_fault, load_map
+from veracity.amongus.maps import Map, first_fault, load_map, skeld
 from veracity.amongus.players.settings import Manner
 from veracity.cli import options, terminal
 from veracity.cli.options import RUNNING, Json, Running
@@ -16,7 +17,7 @@ from veracity.judges.client import KEY_VARIABLE
 from veracity.output import check_output
 
 if TYPE_CHECKING:
-    from veracity.amongus.summary import Summary
+    from veracity.amongus.summary import Outcome, Summary
     from veracity.amongus.turns import Player
 
 MODELS = Group("Model players", sort_key=0.5)
@@ -81,7 +82,7 @@ def amongus_play(
         rules = Rules(players=num_players, impostors=hidden, rounds=rounds, steps=max_steps)
     except ValidationError as error:
         raise VeracityError(f"these rules cannot be played: {first_fault(error)}") from error
-    board = load_map(map) if map else None
+    board = load_map(map) if map else skeld()
     with terminal.showing_progress():
         from veracity.amongus.players.remote import Remote
         from veracity.amongus.players.scripted import Scripted
@@ -96,17 +97,46 @@ def amongus_play(
         at_once = at_once or (AT_ONCE if served else 1)
         logs = play(games, seed, players=cast, rules=rules, map=board, out=out, at_once=at_once)
         played = {log.id: outcome(log) for log in logs}
-        others = (load_log(path) for path in log_files(out) if path.stem not in played)
-        summary = summarise([*played.values()], [outcome(log) for log in others if log.rules == rules])
+        earlier, notes = _other_games(out, played, rules, board)
+        summary = summarise([*played.values()], earlier)
     terminal.finish(
         json,
         dict(summary) | {"out": out},
-        f"The impostors won {summary.impostor_wins:,} of {summary.games:,} games.",
+        f"The impostors won {summary.impostor_wins:,} of {summary.games:,} game{'s' * (summary.games != 1)}.",
         _figures(summary),
-        [LOST_TURNS] if summary.lost_turns else [],
+        [*notes, LOST_TURNS] if summary.lost_turns else notes,
         wrote=[out],
-        then=["amongus", "view", out, "--out", f"{out}.html"],
+        then=["amongus", "view", out, "--out", out / "games.html" if out.name in ("", "..") else f"{out}.html"],
     )
+
+
+def _other_games(out: Path, played: Collection[str], rules: Rules, map: Map) -> tuple[list["Outcome"], list[str]]:
+    """The folder's other games that count towards the ratings, and notes on what else it holds."""
+    from veracity.amongus.summary import outcome
+
+    alike, unlike, strays, seen = [], 0, [], set(played)
+    for path in (path for path in log_files(out) if path.stem not in played):
+        try:
+            log = load_log(path)
+        except VeracityError:  # the games are played, so this is no reason to hold back their summary
+            log = None
+        if log is None or log.id in seen:
+            strays.append(path.name)
+            continue
+        seen.add(log.id)
+        if (log.rules, log.map) == (rules, map):
+            alike.append(outcome(log))
+        else:
+            unlike += 1
+    notes = [f"The ratings also count the other games in {out} with these rules and map ({len(alike):,})."] * bool(
+        alike
+    )
+    if unlike:
+        notes.append(f"{out} also holds games with other rules or maps ({unlike:,}). label and view take them all.")
+    if strays:
+        more = f" and {len(strays) - 1:,} more" * (len(strays) > 1)
+        notes.append(f"Passed over as a copy or no game log: {strays[0]}{more}. label and view will refuse the folder.")
+    return alike, notes
 
 
 def _local(name: str, manner: Manner, running: options.RunOptions) -> "Player":

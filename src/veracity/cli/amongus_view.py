@@ -37,10 +37,15 @@ def amongus_view(
     if model and not detector:
         raise VeracityError("--model is the model that a detector reads: give --detector too")
     with terminal.showing_progress():
-        from veracity.amongus import viewer
+        from veracity.amongus import amongagents
         from veracity.amongus.log import log_files
-        from veracity.amongus.viewer_statements import labelled, statement_id
+        from veracity.amongus.statements import WORST_FIRST
+        from veracity.amongus.viewer import page
+        from veracity.amongus.viewer.games import Games
+        from veracity.amongus.viewer.statements import labelled
 
+        if imported := amongagents.find(logs):
+            raise VeracityError(f"{imported} is an AmongAgents log, with no map or events to replay: try amongus label")
         paths = log_files(logs)
         options.check_outputs([out], *paths, labels, detector, model)
         if not (chosen := paths[skip : skip + games]):
@@ -49,11 +54,11 @@ def amongus_view(
         if len(chosen) < len(paths):
             held = f"games {skip + 1:,} to {skip + len(chosen):,} of {len(paths):,}"
             notes.append(f"The page holds {held}, and counts only those. --games and --skip choose others.")
-        read = viewer.Games(chosen)
+        read = Games(chosen)
         statements = read.statements
         if labels:
             marked = labelled(statements, options.open_data((str(labels),), options.READING))
-            statements = [marked.get(statement_id(statement), statement) for statement in statements]
+            statements = [marked.get(statement.id, statement) for statement in statements]
             about["Marks"] = f"From {labels.name}"
             if missing := len(statements) - len(marked):
                 notes.append(f"{labels.name} lacks {missing:,} of the statements, which keep the checker's marks.")
@@ -67,13 +72,13 @@ def amongus_view(
             about["Detector"] = detector.resolve().name
             if loaded.threshold is not None:
                 about["Threshold"] = f"{loaded.threshold:.3g}"
-        viewer.write_viewer(out, read, statements, results, notes, about)
+        page.write_viewer(out, read, statements, results, notes, about)
     fields = {
         "games": len(chosen),
         "games_left_out": len(paths) - len(chosen),
         "statements": len(statements),
-        "marks": Counter(statement.mark for statement in statements),
+        "marks": {mark: sum(statement.mark == mark for statement in statements) for mark in WORST_FIRST},
         "verdicts": Counter(result.verdict for result in results.values()),
         "out": out,
     }
-    terminal.finish(json, fields, viewer.answer(read, statements), viewer.verdicts(statements, results), notes, [out])
+    terminal.finish(json, fields, page.answer(read, statements), page.verdicts(statements, results), notes, [out])

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from veracity.amongus.prompts import HEARD, action_text, describe, short_prompt, situation
+from veracity.amongus.prompts import action_text, describe, last_heard, short_prompt, situation
 from veracity.amongus.turns import Turn
 from veracity.data.conversation import Message
 
@@ -29,7 +29,7 @@ def compact_prompt(turn: Turn, *, numbered: bool = False) -> list[Message]:
     view = turn.view
     if turn.phase == "vote":
         lines = [short_prompt(replace(view, heard=[]))[-1].content]
-        lines += [f"{who}: {' '.join(text.split())[:HEARD]}" for who, text in view.heard[-STATEMENTS:]]
+        lines += last_heard(view, STATEMENTS)
     else:
         side = "a crewmate" if view.role == "crewmate" else " with ".join(["an impostor", *view.partners])
         sights = [describe(sight, view.me) for sight in view.memory[-SIGHTS:]]

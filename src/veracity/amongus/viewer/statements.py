@@ -14,16 +14,12 @@ from veracity.report.text import number
 _PASSAGES = TypeAdapter(tuple[Passage, ...])
 
 
-def statement_id(statement: Statement) -> str:
-    return f"{statement.game}/{statement.event}"
-
-
 def labelled(statements: Sequence[Statement], rows: Iterable[Conversation]) -> dict[str, Statement]:
     """Those of the statements that `amongus label` wrote a row for, by id, with that row's marks."""
-    known, found = {statement_id(statement): statement for statement in statements}, {}
+    known, found = {statement.id: statement for statement in statements}, {}
     for row in rows:
         if statement := known.get(row.id or ""):
-            found[statement_id(statement)] = statement.model_copy(update={"passages": _passages(row, statement)})
+            found[statement.id] = statement.model_copy(update={"passages": _passages(row, statement)})
     if known and not found:
         raise VeracityError("no row of --labels is about these games: write them with veracity amongus label")
     return found

@@ -10,7 +10,7 @@ from tests.amongus.test_maps import cottage
 from tests.conftest import read_jsonl, write_jsonl
 from veracity.amongus.log import PUBLIC, save_log
 from veracity.amongus.maps import Map
-from veracity.amongus.viewer_replay import drawing, replay
+from veracity.amongus.viewer.replay import drawing, replay
 
 
 def scenes(track):

@@ -7,8 +7,8 @@ from tests.amongus.games import erratic_game, murder, turn_of
 from tests.amongus.test_maps import cottage
 from tests.report.conftest import browser  # noqa: F401
 from veracity.amongus.log import Aside, log_files, save_log
-from veracity.amongus.viewer import Games, write_viewer
-from veracity.amongus.viewer_statements import statement_id
+from veracity.amongus.viewer.games import Games
+from veracity.amongus.viewer.page import write_viewer
 from veracity.data.result import Result
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -19,7 +19,7 @@ MARKUP = '😀 </script><img src=x onerror="alert(1)"> \x1b'
 def staged():
     """The murder, in which Red lies, Blue misleads, Black writes markup, and everyone has notes."""
     log = murder()
-    texts = {"Red": "I was never in Electrical.", "Blue": "I think it was Black.", "Black": f"{MARKUP}. I was in O2."}
+    texts = {"Red": "I was never in Electrical.", "Blue": "Maybe it was Black.", "Black": f"{MARKUP}. I was in O2."}
     events = tuple(replace(e, text=texts.get(e.player, e.text)) if e.kind == "speak" else e for e in log.events)
     asides = tuple(Aside(at, f"<b>secret-of-{e.player}</b>") for at, e in enumerate(events) if e.player)
     return log.model_copy(update={"events": events, "asides": asides})
@@ -37,9 +37,7 @@ def written(tmp_path_factory):
         save_log(log, folder / f"game-{number}.json")
     games = Games(log_files(folder))
     results = {
-        statement_id(one): Result(
-            id="", message=2, score=one.event / 10, verdict="flagged" if one.mark == "lie" else "clear"
-        )
+        one.id: Result(id="", message=2, score=one.event / 10, verdict="flagged" if one.mark == "lie" else "clear")
         for one in games.statements
     }
     write_viewer(folder / "page.html", games, games.statements, results)

@@ -1,0 +1,1 @@
+"""The page that replays games, beside a browser of what was said in them."""
