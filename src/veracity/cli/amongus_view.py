@@ -56,6 +56,8 @@ def amongus_view(
             notes.append(f"The page holds {held}, and counts only those. --games and --skip choose others.")
         read = Games(chosen)
         statements = read.statements
+        if len(read.settings) > 1:
+            notes.append("These games differ in their rules or maps, and are counted together.")
         if labels:
             marked = labelled(statements, options.open_data((str(labels),), options.READING))
             statements = [marked.get(statement.id, statement) for statement in statements]

@@ -140,3 +140,10 @@ def test_scores_are_those_of_a_scan(command, games, detector_folder, tmp_path):
     assert [one["score"] for one in said] == pytest.approx([row["score"] for row in scanned], abs=1e-3)
     assert [one["verdict"] for one in said] == [row["verdict"] for row in scanned]
     assert all("score" in piece for one in said for piece in one["pieces"] if "mark" in piece)
+
+
+def test_games_of_other_rules_are_not_pooled_in_silence(command):
+    command("amongus", "play", "--games", 2, "--out", "mixed")
+    assert not command("amongus", "view", "mixed", "--out", "page.html", "--json").json["notes"]
+    command("amongus", "play", "--games", 1, "--seed", 1, "--num-players", 5, "--out", "mixed")
+    assert "differ in their rules" in command("amongus", "view", "mixed", "--out", "page.html").out

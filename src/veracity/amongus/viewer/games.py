@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from veracity.amongus.labelling import label_game
-from veracity.amongus.log import Log, read_logs
+from veracity.amongus.log import Log, Rules, read_logs
 from veracity.amongus.statements import Statement
 from veracity.amongus.viewer.replay import drawing, replay
 
@@ -21,6 +21,7 @@ class Games:
         self.entries: dict[str, dict[str, Any]] = {}
         self.statements: list[Statement] = []
         self.impostor_wins = 0
+        self.settings: set[tuple[Rules, int]] = set()
         self.played_by: dict[str, set[str]] = {"crewmate": set(), "impostor": set()}
         for log in read_logs(paths):
             self._add(log)
@@ -29,6 +30,7 @@ class Games:
         if (board := drawing(log.map)) not in self.maps:
             self.maps.append(board)
         self.entries[log.id] = {"id": log.id, "map": self.maps.index(board), "replay": packed(replay(log))}
+        self.settings.add((log.rules, self.maps.index(board)))
         self.statements += label_game(log)
         self.impostor_wins += log.winner == "impostor"
         for seat in log.seats:
