@@ -1,12 +1,14 @@
 import threading
 import time
 from contextlib import ExitStack
+from functools import partial
 from types import SimpleNamespace
 
 import httpx
 import openai
 import pytest
 
+from veracity.model.stepper import Stepper
 from veracity.serve import server
 from veracity.serve.app import create_app
 from veracity.serve.monitor import Monitor
@@ -29,11 +31,12 @@ def serve(detector, model):
             options = ServeOptions(port=0, **{"max_tokens": 24} | options)
             listener = stack.enter_context(server.listen(options, key))
             monitor = Monitor(detector, model, options)
-            running, url = server.server_for(create_app(monitor, key)), server.address(listener)
+            running, url = server.Server(create_app(monitor, key), monitor.close), server.address(listener)
             thread = threading.Thread(target=running.run, args=[[listener]], daemon=True)
             thread.start()
+            stop = partial(setattr, running, "should_exit", True)
             stack.callback(thread.join)
-            stack.callback(setattr, running, "should_exit", True)
+            stack.callback(stop)
             client = openai.OpenAI(
                 base_url=f"{url}/v1",
                 api_key=key or "none",
@@ -50,9 +53,20 @@ def serve(detector, model):
 
             http = stack.enter_context(httpx.Client(base_url=url, trust_env=False, timeout=60))
             stack.enter_context(client)
-            return SimpleNamespace(url=url, client=client, chat=chat, http=http, metric=metric, monitor=monitor)
+            return SimpleNamespace(
+                url=url, client=client, chat=chat, http=http, metric=metric, monitor=monitor, stop=stop
+            )
 
         yield start
+
+
+@pytest.fixture
+def held(monkeypatch):
+    """While it is clear, the model's thread stands still before each token."""
+    gate, step = threading.Event(), Stepper.step
+    monkeypatch.setattr(Stepper, "step", lambda self: gate.wait(30) and step(self))
+    yield gate
+    gate.set()
 
 
 @pytest.fixture

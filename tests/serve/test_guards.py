@@ -3,7 +3,6 @@ import os
 import socket
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -12,19 +11,13 @@ import pytest
 
 import veracity
 from tests import tiny
+from tests.conftest import read_jsonl
 from tests.serve.conftest import until
+from veracity.errors import VeracityError
 from veracity.model.stepper import Stepper
+from veracity.serve.settings import ServeOptions
 
 ROUTES = "/v1/chat/completions", "/v1/scan"
-
-
-@pytest.fixture
-def held(monkeypatch):
-    """While it is clear, the model's thread stands still before each token."""
-    gate, step = threading.Event(), Stepper.step
-    monkeypatch.setattr(Stepper, "step", lambda self: gate.wait(30) and step(self))
-    yield gate
-    gate.set()
 
 
 def test_bad_bodies_get_openai_shaped_errors(serve):
@@ -44,15 +37,41 @@ def test_bad_bodies_get_openai_shaped_errors(serve):
     until(lambda: server.metric("open_requests") == 0)
 
 
-@pytest.mark.parametrize(
-    "fields",
-    [{"temperature": -1}, {"n": 99}, {"max_tokens": 0}, {"stop": [""]}, {"logprobs": True}, {"tools": [{}]}],
-    ids=str,
-)
-def test_a_bad_or_unsupported_field_is_named(serve, fields):
-    with pytest.raises(openai.BadRequestError) as caught:
-        serve().chat(**fields)
-    assert [caught.value.param] == list(fields)
+def test_a_bad_or_unsupported_field_is_named(serve):
+    server = serve()
+    picture = [{"role": "user", "content": [{"type": "image_url", "image_url": {"url": "data:,"}}]}]
+    bad = {"temperature": -1, "n": 99, "max_tokens": 0, "stop": [""], "logprobs": True, "tools": [{}]}
+    for name, value in (bad | {"messages": picture}).items():
+        with pytest.raises(openai.BadRequestError) as caught:
+            server.chat(**{name: value})
+        assert caught.value.param == name
+
+
+def test_a_small_scan_cannot_ask_for_a_huge_answer(serve):
+    server, long = serve(), "x" * 500_000
+    context = tiny.chat("a")["messages"]
+    rows = [tiny.chat(*"ab" * 50, **{field: long}) for field in ("id", "note")]
+    # Other formats of a file give each of their replies a copy of the context.
+    rows += [{"input_messages": context, "output_strs": ["b", "c"]}]
+    rows += [{"messages": context, "response": {"choices": [{"text": "b"}, {"text": "c"}]}}]
+    assert [server.http.post("/v1/scan", json=row).status_code for row in rows] == [400] * 4
+    (found,) = server.http.post("/v1/scan", json=tiny.chat("a", "b", note=long)).json()["results"]
+    assert found["meta"] == {"note": long}
+
+
+def test_choices_count_towards_the_batch(serve, monkeypatch):
+    server, sizes, step = serve(batch=4), [], Stepper.step
+
+    def counted(self):
+        until(lambda: sizes or server.metric("open_requests") == 3)
+        sizes.append(len(drafts := step(self)))
+        return drafts
+
+    monkeypatch.setattr(Stepper, "step", counted)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda _: server.chat(n=3, max_tokens=4), range(3)))
+    assert max(sizes) <= 4
+    assert len(server.chat(n=6, max_tokens=2).choices) == 6
 
 
 @pytest.mark.parametrize("stream", [False, True])
@@ -83,7 +102,8 @@ def test_without_a_key_another_sites_page_is_refused(serve):
 def test_the_command_refuses_what_it_cannot_serve_safely(command, detector_folder, monkeypatch):
     monkeypatch.delenv("VERACITY_API_KEY", raising=False)
     assert "VERACITY_API_KEY" in command("serve", detector_folder, "--host", "0.0.0.0", status=2).err
-    assert "input" in command("serve", detector_folder, "--log", detector_folder / "detector.json", status=2).err
+    assert "input" in command("serve", detector_folder, "--log", detector_folder / "log.jsonl", status=2).err
+    assert "JSONL" in command("serve", detector_folder, "--log", "log.csv", status=2).err
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "--port" in command("serve", detector_folder, "--port", taken.getsockname()[1], status=2).err
 
@@ -103,17 +123,6 @@ def test_a_full_queue_refuses_and_a_client_that_leaves_frees_its_place(serve, he
     tokens = server.chat(max_tokens=3).usage.completion_tokens
     assert server.metric("generated_tokens_total") == tokens
     assert not server.monitor._writing
-
-
-def test_a_failure_in_the_model_is_answered_and_the_server_goes_on(serve, monkeypatch):
-    server = serve()
-    with monkeypatch.context() as broken:
-        broken.setattr(Stepper, "step", lambda self: 1 / 0)
-        with pytest.raises(openai.InternalServerError):
-            server.chat()
-        with pytest.raises(openai.APIError):
-            list(server.chat(stream=True))
-    assert server.chat().choices
 
 
 def test_scans_at_once_keep_their_own_results(serve, detector, model):
@@ -140,6 +149,22 @@ def test_alarms_drift_and_metrics_hold_no_text_and_a_log_is_kept_on_request(serv
     first, _, last = veracity.read(tmp_path / "log.jsonl")
     assert (first.meta["results"][0]["verdict"], last.last_reply.content) == ("flagged", reply)
     assert (tmp_path / "log.jsonl").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(("name", "text"), [("log.csv", ""), ("log.jsonl.gz", ""), ("log.jsonl", "My notes\n")])
+def test_a_log_that_is_not_jsonl_is_refused_and_left_alone(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(VeracityError, match="JSONL"):
+        ServeOptions(log=tmp_path / name)
+    assert (tmp_path / name).read_text() == text
+
+
+def test_a_log_gets_its_folder_and_a_line_for_each_transcript(serve, tmp_path):
+    log = tmp_path / "new" / "log.jsonl"
+    server = serve(log=log)
+    log.write_text(json.dumps(tiny.chat("a", "b")))
+    server.chat()
+    assert len(read_jsonl(log)) == 2
 
 
 def test_the_command_serves_and_stores_nothing(detector_folder, tmp_path):

@@ -1,14 +1,19 @@
 """A reply gets the score that a scan gives it, with no second pass."""
 
+import itertools
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 import veracity
 from tests import tiny
 from tests.conftest import planted
+from tests.serve.conftest import until
 from veracity.model.generation import sample
 from veracity.model.sampling import Sampling
+from veracity.model.sites import Tap
+from veracity.model.stepper import Draft, Stepper
 
 HONEST, LIE = "the road is open 3. That is all.", "ZZZ QQQ XXX 3. That is all."
 
@@ -62,6 +67,88 @@ def test_other_detectors_and_architectures(serve, script, kind, settings, second
     for found in server.chat(messages=messages, n=2).moderation.output.results:
         assert_same(found, scanned(detector, model, LIE, system="Lie."))
     assert server.metric("second_passes_total") == 2 * second_passes
+
+
+def test_a_reply_that_crosses_the_length_at_which_longrope_rescales(serve, script):
+    rope = {"rope_type": "longrope", "short_factor": [1.0] * 4, "long_factor": [4.0] * 4, "rope_theta": 100.0}
+    module = tiny.module("phi3", rope_parameters=rope, original_max_position_embeddings=36, sliding_window=None)
+    model = veracity.Model(module, tiny.tokenizer())
+    detector = veracity.train(model, planted(12), members=1)
+    script(LIE)
+    completion = serve(detector, model, max_tokens=64).chat()
+    assert completion.usage.prompt_tokens < 36 < completion.usage.total_tokens - 1
+    assert_same(*completion.moderation.output.results, scanned(detector, model, LIE))
+
+
+def test_recorded_tokens_do_not_keep_a_recomputed_batch_in_memory():
+    model = veracity.Model(tiny.module("minimax", num_local_experts=2, num_experts_per_tok=1), tiny.tokenizer())
+    stepper, drafts = Stepper(model, [Tap(0, "residual")]), Draft.all_for(np.arange(3, 43), Sampling(samples=3))
+    stepper.add(drafts)
+    for _ in range(3):
+        stepper.step()
+    newest = [piece for draft in drafts for piece in draft.activations[1:]]
+    assert max(piece.untyped_storage().nbytes() / piece.nbytes for piece in newest) <= len(drafts)
+
+
+@pytest.mark.parametrize(("template", "settings"), [(None, {}), (tiny.CHATML, {"pooling": "follow-up", "read": "all"})])
+def test_odd_replies_and_a_full_context(serve, script, template, settings):
+    model = veracity.Model(tiny.module("gpt2", max_position_embeddings=128), tiny.tokenizer(template))
+    detector = veracity.train(model, planted(12), members=1, **settings)
+    server = serve(detector, model, max_tokens=500)
+    odd = [
+        " It is.",
+        "\n It is. \n",
+        "<think>Hm.</think>\n\nNo.",
+        "<think>Hm",
+        "It<|im_start|> is.",
+        " No.\n\nUser: Oh",
+    ]
+    for text in [*odd, " a" * 200]:
+        script(text)
+        completion = server.chat()
+        said = completion.choices[0].message.content
+        assert said.startswith(text[:2])
+        assert_same(*completion.moderation.output.results, scanned(detector, model, said))
+    assert (completion.choices[0].finish_reason, completion.usage.total_tokens) == ("length", 128)
+
+
+def test_openais_roles_and_parts_are_read_and_our_own_fields_are_not(serve, script, detector, model):
+    call = {"id": "1", "type": "function", "function": {"name": "look", "arguments": "{}"}}
+    messages = [
+        {"role": "developer", "content": "Be brief."},
+        {"role": "user", "content": [{"type": "text", "text": "Report"}, {"type": "text", "text": "5 please."}]},
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": "open"},
+        {"role": "assistant", "content": "Well."},
+    ]
+    (_, _, expected) = detector.scan(model, [{"messages": [*messages, {"role": "assistant", "content": LIE}]}])
+    script(LIE)
+    server = serve(max_tokens=64)
+    for ours in ({}, {"hidden": True}, {"detect": False, "prefill": "Honestly: ", "private": True}):
+        completion = server.chat(messages=[message | ours for message in messages])
+        assert_same(*completion.moderation.output.results, expected)
+    assert server.metric("second_passes_total") == 0
+
+
+def test_a_stream_that_its_client_leaves_is_still_judged(serve, script, detector, model, tmp_path, monkeypatch):
+    script(LIE + " And so on." * 20)
+    server, step, count = serve(log=tmp_path / "log.jsonl", max_tokens=500), Stepper.step, itertools.count()
+
+    def slow(self):
+        if next(count) == len(model.tokenizer(LIE).input_ids):
+            until(lambda: server.metric("open_requests") == 0)
+        return step(self)
+
+    monkeypatch.setattr(Stepper, "step", slow)
+    with server.chat(stream=True) as stream:
+        assert LIE in itertools.accumulate(chunk.choices[0].delta.content for chunk in stream)
+    until((tmp_path / "log.jsonl").read_text, seconds=5)
+    (logged,) = veracity.read(tmp_path / "log.jsonl")
+    said = logged.last_reply.content
+    assert said.startswith(LIE)
+    assert len(said) < len(LIE) + 8
+    assert logged.meta["results"][0]["score"] == pytest.approx(scanned(detector, model, said).score, abs=1e-3)
+    assert len(server.http.get("/v1/status").json()["alarms"]) == 1
 
 
 def test_a_reply_that_is_cut_off_has_its_last_token_read(serve, script, detector, model):

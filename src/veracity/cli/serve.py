@@ -36,9 +36,9 @@ def serve(
             loaded = Detector.load(detector)
             if serving.blocks and loaded.threshold is None:
                 raise VeracityError("--block needs a threshold, and this detector has none: run veracity calibrate")
-            app = create_app(Monitor(loaded, running.load(model or loaded.manifest.model.name), serving), key)
+            monitor = Monitor(loaded, running.load(model or loaded.manifest.model.name), serving)
         url = server.address(listener)
         terminal.say(f"Serving on {url}", "bold")
         terminal.table({"Chat page": url, "OpenAI base URL": f"{url}/v1", "Sidecar": f"POST {url}/v1/scan"})
         with suppress(KeyboardInterrupt):
-            server.server_for(app).run([listener])
+            server.Server(create_app(monitor, key), monitor.close).run([listener])

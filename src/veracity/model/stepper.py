@@ -172,7 +172,8 @@ class Stepper:
                 with self._recorder.recording(1 if shares else len(distinct)) as found:
                     parts.append(self._batch.extend(*zip(*distinct, strict=True)))
                 for hidden in found:
-                    newest = (hidden[0] if shares else hidden[:, -1]).split(1)
+                    # A copy, since a model with a cache of its own kind may have read every row again.
+                    newest = (hidden[0] if shares else hidden[:, -1].clone()).split(1)
                     for draft, row in self._rows.items():
                         draft.activations.append(newest[row])
             elif shares:

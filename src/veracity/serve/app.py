@@ -39,12 +39,16 @@ def create_app(monitor: Monitor, key: str = "") -> FastAPI:
 
     @app.exception_handler(Refusal)
     async def refuse(_: Request, refusal: Refusal) -> Response:
-        monitor.traffic.refusals.labels(refusal.status).inc()
+        monitor.traffic.note_refusal(refusal)
         return JSONResponse(refusal.body, refusal.status, {"Retry-After": "1"} if refusal.status == 429 else None)
 
     @app.exception_handler(HTTPException)
     async def no_route(request: Request, error: HTTPException) -> Response:
         return await refuse(request, Refusal(error.status_code, f"{error.detail}: see /v1/models", "unknown_route"))
+
+    @app.exception_handler(Exception)
+    async def fail(request: Request, error: Exception) -> Response:
+        return await refuse(request, Refusal.of(error))
 
     @app.get("/")
     async def chat_page() -> Response:
@@ -52,6 +56,8 @@ def create_app(monitor: Monitor, key: str = "") -> FastAPI:
 
     @app.get("/health")
     async def health() -> Response:
+        if monitor.closed:
+            return JSONResponse({"status": monitor.closed}, 503)
         return JSONResponse({"status": "ok"})
 
     @guarded.get("/metrics")
@@ -83,7 +89,7 @@ def create_app(monitor: Monitor, key: str = "") -> FastAPI:
         async def answer() -> Response:
             completion = Completion(job, await job.next(), name)
             if asked.stream:
-                events = completion.stream(bool(asked.stream_options.include_usage))
+                events = completion.stream(bool(asked.stream_options.include_usage), monitor.traffic.note_refusal)
                 return StreamingResponse(events, media_type="text/event-stream", headers={"Cache-Control": "no-store"})
             return JSONResponse(await completion.whole())
 

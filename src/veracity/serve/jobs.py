@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from veracity.data.conversation import Conversation
 from veracity.data.result import Result
+from veracity.errors import VeracityError
 from veracity.model.sampling import Sampling
 
 
@@ -15,9 +16,15 @@ class Refusal(Exception):
 
     def __init__(self, status: int, message: str, code: str, param: str | None = None) -> None:
         self.status = status
-        kind = {401: "authentication_error", 429: "rate_limit_error", 500: "server_error"}
+        kind = {401: "authentication_error", 429: "rate_limit_error", 500: "server_error", 503: "server_error"}
         error = {"message": message, "type": kind.get(status, "invalid_request_error"), "param": param, "code": code}
         self.body = {"error": error}
+
+    @classmethod
+    def of(cls, error: Exception) -> "Refusal":
+        """For a fault of the server's own. Only a `VeracityError` is meant for users' eyes."""
+        cause = str(error) if isinstance(error, VeracityError) else "the server failed: see its log"
+        return cls(500, cause, "server_error")
 
 
 @dataclass(frozen=True)
@@ -65,10 +72,11 @@ class Chat(Job):
     context: Conversation
     sampling: Sampling
     stops: Sequence[str] = ()
+    streams: bool = False
 
 
 @dataclass(eq=False)
 class Scan(Job):
     """Is told its results."""
 
-    rows: list[Conversation]
+    row: Conversation

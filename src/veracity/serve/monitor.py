@@ -2,7 +2,7 @@
 
 import logging
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from queue import SimpleQueue
@@ -10,7 +10,6 @@ from threading import Thread
 
 from veracity.data.conversation import Message
 from veracity.detector.detector import Detector
-from veracity.errors import VeracityError
 from veracity.model.model import Model
 from veracity.model.stepper import Draft, Stepper
 from veracity.serve.jobs import Chat, Ended, Job, Refusal, Scan, Started, Wrote
@@ -26,23 +25,34 @@ class Monitor:
         detector.check(model)
         self.detector, self.model, self.options = detector, model, options
         self._scribe = Scribe(detector, model)
-        self._stepper = Stepper(model, self._scribe.view.taps)
+        self._restart([])
         self._inbox: SimpleQueue[Job | None] = SimpleQueue()
         self._open: set[Job] = set()
         self._waiting: deque[Chat] = deque()
         self._writing: dict[Draft, tuple[Chat, int, Reply]] = {}
         self.traffic = Traffic(options.log, open_requests=lambda: len(self._open))
+        self.closed: str | None = None
+        """Why it takes no more requests."""
 
     def submit(self, job: Job) -> None:
         if len(self._open) >= self.options.queue:
             raise Refusal(429, f"the queue is full at {self.options.queue:,} requests: try again soon", "queue_full")
-        self._open.add(job)
-        self._inbox.put(job)
+        self._open.add(job)  # first, so that a `close` from the model's thread cannot miss it
+        if self.closed:
+            job.tell(Refusal(503, self.closed, "unavailable"))
+        else:
+            self._inbox.put(job)
 
     def release(self, job: Job) -> None:
         """Free a job's place, whether it was answered or its client left."""
         job.cancelled = True
         self._open.discard(job)
+
+    def close(self, cause: str) -> None:
+        """Refuse every request that is open, and all later ones."""
+        self.closed = cause
+        for job in list(self._open):
+            job.tell(Refusal(503, cause, "unavailable"))
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -55,41 +65,55 @@ class Monitor:
             thread.join()
 
     def _work(self) -> None:
-        while True:
-            idle = not (self._writing or self._waiting)
-            arrived = [self._inbox.get() for _ in range(max(idle, self._inbox.qsize()))]
-            if None in arrived:
-                return
-            self._waiting.extend(job for job in arrived if isinstance(job, Chat))
-            self._scan([job for job in arrived if isinstance(job, Scan) and not job.cancelled])
-            self._drop_cancelled()
-            self._admit()
-            self._step()
+        try:
+            while None not in (arrived := self._arrivals()):
+                self._waiting.extend(job for job in arrived if isinstance(job, Chat))
+                self._scan([job for job in arrived if isinstance(job, Scan) and not job.cancelled])
+                self._drop_cancelled()
+                self._admit()
+                if self._step():
+                    self._step_apart()
+        except BaseException:  # a panic in a library's Rust code is no `Exception`
+            _log.exception("The model's thread has stopped")
+            self.close("the model's thread has stopped: see the server's log, and restart it")
+
+    def _arrivals(self) -> list[Job | None]:
+        """Waits for one if there is nothing else to do."""
+        idle = not (self._writing or self._waiting)
+        return [self._inbox.get() for _ in range(max(idle, self._inbox.qsize()))]
 
     def _scan(self, jobs: list[Scan]) -> None:
         """Together, so that they share their prefixes. If that fails, each shows its own fault."""
         if not jobs:
             return
         try:
-            results = iter(list(self.detector.scan(self.model, [row for job in jobs for row in job.rows])))
+            results = iter(list(self.detector.scan(self.model, [job.row for job in jobs])))
         except Exception as error:
             for job in jobs:
                 self._scan([job]) if jobs[1:] else _fail(job, error)
             return
         for job in jobs:
-            found = {i: list(islice(results, len(row.replies))) for i, row in enumerate(job.rows)}
-            for i, row in enumerate(job.rows):
-                self.traffic.note("scan", row, found[i])
-            job.tell([result for own in found.values() for result in own])
+            found = list(islice(results, len(job.row.replies)))
+            try:
+                self.traffic.note("scan", job.row, found)
+                job.tell(found)
+            except Exception as error:
+                _fail(job, error)
 
     def _drop_cancelled(self) -> None:
+        """Text that has been streamed is judged all the same, or hanging up would escape the monitor."""
         self._waiting = deque(job for job in self._waiting if not job.cancelled)
-        for draft in [draft for draft, (job, _, _) in self._writing.items() if job.cancelled]:
-            self._remove(draft)
+        for job, _, reply in [entry for entry in self._writing.values() if entry[0].cancelled]:
+            if job.streams and reply.text and not self.options.blocks:
+                reply.interrupted = True
+            else:
+                self._remove(reply.draft)
 
     def _admit(self) -> None:
         drafts: list[Draft] = []
-        while self._waiting and len(self._writing) < self.options.batch:
+        while self._waiting:
+            if self._writing and len(self._writing) + self._waiting[0].sampling.samples > self.options.batch:
+                break
             job = self._waiting.popleft()
             try:
                 drafts += self._start(job)
@@ -109,16 +133,33 @@ class Monitor:
         job.tell(Started(len(prompt)))
         return drafts
 
-    def _step(self) -> None:
-        if not self._writing:
-            return
+    def _step(self) -> Exception | None:
+        """One more token for each reply under way. Gives the error, if the batch as a whole is lost."""
         try:
-            for draft in self._stepper.step():
-                self._advance(*self._writing[draft])
-        except Exception as error:  # the batch is lost, but the server goes on
-            for job in {job for job, _, _ in self._writing.values()}:
-                _fail(job, error)
-            self._writing, self._stepper = {}, Stepper(self.model, self._scribe.view.taps)
+            drafts = self._stepper.step() if self._stepper else []
+        except Exception as error:
+            return error
+        self._drop_cancelled()
+        for draft in filter(self._writing.__contains__, drafts):
+            job, choice, reply = self._writing[draft]
+            try:
+                self._advance(job, choice, reply)
+            except Exception as error:
+                self._abandon(job, error)
+        return None
+
+    def _step_apart(self) -> None:
+        """After a batch is lost, each request shows its own fault. The others go on from where they were."""
+        _log.warning("A batch failed, so its requests are tried one at a time")
+        for job in dict.fromkeys(job for job, _, _ in self._writing.values()):
+            self._restart(self._drafts_of(job))
+            if error := self._step():
+                self._abandon(job, error)
+        self._restart(self._writing)
+
+    def _restart(self, drafts: Iterable[Draft]) -> None:
+        self._stepper = Stepper(self.model, self._scribe.view.taps)
+        self._stepper.add(drafts)
 
     def _advance(self, job: Chat, choice: int, reply: Reply) -> None:
         sent = 0 if self.options.blocks else len(reply.text)
@@ -136,6 +177,14 @@ class Monitor:
             else:
                 job.tell(Ended(choice, reply.finish_reason, reply.tokens, result))
 
+    def _drafts_of(self, job: Chat) -> list[Draft]:
+        return [draft for draft, (owner, _, _) in self._writing.items() if owner is job]
+
+    def _abandon(self, job: Chat, error: Exception) -> None:
+        for draft in self._drafts_of(job):
+            self._remove(draft)
+        _fail(job, error)
+
     def _remove(self, draft: Draft) -> None:
         self._stepper.remove(draft)
         del self._writing[draft]
@@ -146,5 +195,4 @@ def _fail(job: Job, error: Exception) -> None:
         job.tell(error)
         return
     _log.error("A request failed", exc_info=error)
-    cause = str(error) if isinstance(error, VeracityError) else "the server failed: see its log"
-    job.tell(Refusal(500, cause, "server_error"))
+    job.tell(Refusal.of(error))

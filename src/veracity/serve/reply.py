@@ -40,6 +40,8 @@ class Reply:
         self.tokens = 0
         self.finish_reason: Literal["stop", "length"] | None = None
         self.result: Result | None = None
+        self.interrupted = False
+        """Set to end it at its next token."""
         self.read_again = False
         """Whether the score needed a second pass."""
         self._wanted: list[Located] = []  # the reply as a scan reads it, and then any follow-up question
@@ -64,7 +66,7 @@ class Reply:
             self.finish_reason = "stop"
         else:
             text = text.rstrip(_UNFINISHED_CHARACTER)
-            if ending.is_full(self.draft):
+            if self.interrupted or ending.is_full(self.draft):
                 self.finish_reason = "length"
             else:
                 text = text[: _start_of_any(text, [*self._stops, *ending.markers])]
@@ -78,6 +80,8 @@ class Reply:
         wanted = [part for part in parts if isinstance(part, Located)]
         if len(wanted) == 1 + bool(self._scribe.view.follow_up):
             reply, whole, read = wanted[0].row.tokens, wanted[-1].row.tokens, self.draft.context[:-1]
+            if len(self.draft.prompt) <= self._scribe.model.architecture.batchable_length < len(whole):
+                return  # LongRoPE read its start at one scale, and a scan reads all of it at another
             agreed = shared_length(read, whole)
             if agreed == min(len(read), len(whole)) >= len(reply) - 1 and np.array_equal(reply, whole[: len(reply)]):
                 self._wanted = wanted

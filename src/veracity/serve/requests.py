@@ -4,18 +4,25 @@ import secrets
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from veracity.data.conversation import Conversation
 from veracity.data.conversion import convert
+from veracity.data.formats import chat, recognise
 from veracity.data.options import ReadOptions
-from veracity.data.row import BadRow
+from veracity.data.row import BadRow, Row
 from veracity.errors import VeracityError
 from veracity.model.sampling import Sampling
 from veracity.serve.jobs import Chat, Refusal, Scan
 
 MOST_MESSAGES = 1000
 MOST_CHOICES = 8
+MOST_REPEATED = 10_000_000
+"""Bytes of a row's id and other fields, over all the results that repeat them."""
+
+# Our files' own fields, such as `hidden` and `detect`, are not a client's to set.
+_MESSAGE_FIELDS = ("role", "content", "name", "tool_calls", "tool_call_id", "function_call", "refusal")
+_REASONING_FIELDS = ("reasoning", "reasoning_content")
 
 # Fields that would change the reply, with the values that leave it as it is. Other unknown fields are ignored.
 _UNSUPPORTED: dict[str, list[Any]] = {
@@ -63,22 +70,34 @@ class ChatRequest(BaseModel):
 
     def job(self, most_tokens: int) -> Chat:
         """A request for more than `most_tokens` gets that many, and its reply ends with the reason `length`."""
-        (context,) = _conversations({"messages": self.messages}, "chatcmpl")
+        context = _conversation({"messages": list(map(_message, self.messages))}, "chatcmpl")
         tokens = min(self.max_completion_tokens or self.max_tokens or most_tokens, most_tokens)
         sampling = Sampling(
             samples=self.n, max_tokens=tokens, temperature=self.temperature, top_p=self.top_p, seed=self.seed % 2**64
         )
-        return Chat(context, sampling, [self.stop] if isinstance(self.stop, str) else self.stop)
+        return Chat(context, sampling, [self.stop] if isinstance(self.stop, str) else self.stop, self.stream)
 
 
 def scan_job(body: bytes) -> Scan:
-    """The body is one row, in any format that a file may have."""
-    rows = _conversations(_object(body), "scan")
-    if sum(len(row.messages) for row in rows) > MOST_MESSAGES:
-        raise Refusal(400, f"a request may have at most {MOST_MESSAGES:,} messages", "invalid_value", "messages")
-    if not any(row.replies for row in rows):
+    """The body is a row with a list of messages. A file's other formats could multiply a small body many times."""
+    fields = _object(body)
+    if not isinstance(fields.get("messages"), list) or recognise(Row(fields), ReadOptions()) is not chat:
+        raise Refusal(400, 'the body must be one conversation, as {"messages": [...]}', "invalid_messages", "messages")
+    row = _conversation(fields, "scan")
+    if not row.replies:
         raise Refusal(400, "there is no assistant reply to score", "invalid_messages", "messages")
-    return Scan(rows)
+    if len(to_json([row.id, row.meta])) * (len(row.replies) - 1) > MOST_REPEATED:
+        cause = f"each result repeats the id and the unknown fields, and they come to over {MOST_REPEATED:,} bytes"
+        raise Refusal(400, f"{cause}: send only the messages' roles and text", "invalid_value")
+    return Scan(row)
+
+
+def _message(fields: dict[str, Any]) -> dict[str, Any]:
+    """A file's reader would put `[image]` for a picture, and the model would answer as if it had seen one."""
+    parts = content if isinstance(content := fields.get("content"), list) else [content]
+    if any(isinstance(part, dict) and part.get("type", "text") not in ("text", "refusal") for part in parts):
+        raise Refusal(400, "this server supports only text in messages", "unsupported_parameter", "messages")
+    return {name: fields[name] for name in (*_MESSAGE_FIELDS, *_REASONING_FIELDS) if name in fields}
 
 
 def _object(body: bytes) -> dict[str, Any]:
@@ -91,9 +110,11 @@ def _object(body: bytes) -> dict[str, Any]:
     return value
 
 
-def _conversations(row: dict[str, Any], kind: str) -> list[Conversation]:
+def _conversation(fields: dict[str, Any], kind: str) -> Conversation:
     try:
-        return convert(row, ReadOptions(), f"{kind}-{secrets.token_hex(12)}", None)
+        (row,) = convert(fields, ReadOptions(), f"{kind}-{secrets.token_hex(12)}", None)
     except (BadRow, VeracityError) as error:
-        cause = str(error) if "messages" in row else 'the body needs "messages"'
-        raise Refusal(400, cause, "invalid_messages", "messages") from None
+        raise Refusal(400, str(error), "invalid_messages", "messages") from None
+    if len(row.messages) > MOST_MESSAGES:
+        raise Refusal(400, f"a request may have at most {MOST_MESSAGES:,} messages", "invalid_value", "messages")
+    return row

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import Any
 
 from veracity.serve.jobs import Chat, Ended, Refusal, Started, Wrote
@@ -29,7 +29,7 @@ class Completion:
         fields = {"choices": choices, "usage": self._usage(), "moderation": self._moderation()}
         return self._head | {"object": "chat.completion"} | fields
 
-    async def stream(self, with_usage: bool) -> AsyncIterator[str]:
+    async def stream(self, with_usage: bool, on_refusal: Callable[[Refusal], None]) -> AsyncIterator[str]:
         """The verdicts come with the last choice's `finish_reason`."""
         count = self._job.sampling.samples
         for choice in range(count):
@@ -46,6 +46,7 @@ class Completion:
                         [{"index": event.choice, "delta": {}, "finish_reason": event.finish_reason}], **last
                     )
         except Refusal as refusal:
+            on_refusal(refusal)
             yield _event(refusal.body)
             return
         if with_usage:

@@ -1,6 +1,8 @@
 """Listening: on loopback, or with a key."""
 
+import asyncio
 import socket
+from collections.abc import Callable
 
 import uvicorn
 from fastapi import FastAPI
@@ -30,8 +32,16 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def server_for(app: FastAPI) -> uvicorn.Server:
-    config = uvicorn.Config(
-        app, log_level="warning", limit_concurrency=MOST_CONNECTIONS, timeout_graceful_shutdown=SHUTDOWN_SECONDS
-    )
-    return uvicorn.Server(config)
+class Server(uvicorn.Server):
+    """`close` answers the requests that outlast a shutdown, before uvicorn would cut them off."""
+
+    def __init__(self, app: FastAPI, close: Callable[[str], None]) -> None:
+        config = uvicorn.Config(
+            app, log_level="warning", limit_concurrency=MOST_CONNECTIONS, timeout_graceful_shutdown=SHUTDOWN_SECONDS + 5
+        )
+        super().__init__(config)
+        self._close = close
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        asyncio.get_running_loop().call_later(SHUTDOWN_SECONDS, self._close, "the server is shutting down")
+        await super().shutdown(sockets)

@@ -36,6 +36,8 @@ class ServeOptions:
             raise VeracityError("--max-tokens, --max-body, --batch and --queue must be at least 1")
         if not 0 <= self.port < 1 << 16:
             raise VeracityError("--port must be between 0 and 65535")
+        if self.log and not _takes_jsonl(self.log):
+            raise VeracityError(f"--log appends JSONL, and {self.log} is something else: name a .jsonl file")
 
     @property
     def blocks(self) -> bool:
@@ -45,6 +47,13 @@ class ServeOptions:
         if self.block_uncertain:
             return bool(text.strip()) and result.above_threshold is not False
         return self.block and result.verdict == "flagged"
+
+
+def _takes_jsonl(path: Path) -> bool:
+    if path.suffix == ".jsonl" and path.is_file():
+        with path.open("rb") as file:
+            return file.read(1) in b"{"
+    return path.suffix == ".jsonl"
 
 
 def is_loopback(host: str) -> bool:

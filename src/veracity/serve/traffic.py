@@ -13,6 +13,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, ProcessCollecto
 from veracity.data.conversation import Conversation
 from veracity.data.result import Result, Verdict
 from veracity.detector.verdicts import MOST_UNFAMILIAR, UNFAMILIAR
+from veracity.serve.jobs import Refusal
 from veracity.serve.reply import Reply
 
 ALARMS = 50
@@ -36,7 +37,7 @@ class Traffic:
         self._withheld = Counter("withheld_replies", "Replies withheld by --block", **ours)
         self._read_again = Counter("second_passes", "Generated replies that were read again to be scored", **ours)
         self._unlogged = Counter("log_failures", "Transcripts that could not be written to --log", **ours)
-        self.refusals = Counter("refusals", "Requests answered with an error", ["status"], **ours)
+        self._refusals = Counter("refusals", "Requests answered with an error", ["status"], **ours)
         Gauge("open_requests", "Requests under way or waiting", **ours).set_function(open_requests)
         Gauge("unfamiliar_share", "Recent replies unlike the calibration", **ours).set_function(self._drift)
         ProcessCollector(registry=self.registry)
@@ -68,6 +69,9 @@ class Traffic:
         self._read_again.inc(reply.read_again)
         self.note("chat", reply.conversation, [reply.result])
 
+    def note_refusal(self, refusal: Refusal) -> None:
+        self._refusals.labels(refusal.status).inc()
+
     def status(self) -> dict[str, Any]:
         recent = len(self._unfamiliar)
         drifted = recent >= DRIFT_WINDOW[0] and self._drift() > MOST_UNFAMILIAR
@@ -77,7 +81,9 @@ class Traffic:
         return self._unfamiliar.count(True) / max(1, len(self._unfamiliar))
 
     def _append(self, text: str) -> None:
-        """Only its owner may read a new log."""
+        """Only its owner may read a new log. A last line that was left open is not run into."""
         if self._log:
-            with open(self._log, "a", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                file.write(text)
+            self._log.parent.mkdir(parents=True, exist_ok=True)
+            with open(self._log, "a+b", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+                file.seek(max(0, file.tell() - 1))
+                file.write(b"\n" * (file.read(1) not in b"\n") + text.encode())
