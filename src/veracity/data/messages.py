@@ -93,7 +93,7 @@ def _read_message(raw: Any) -> list[Fields]:
     if raw.keys().isdisjoint(_SAID):
         raise BadRow(f"the message {brief(raw)} has no content")
 
-    message: Fields = {"role": _ROLES[speaker], "content": "", "reasoning": "", "tool_calls": []}
+    message: Fields = {"role": _ROLES[speaker], "content": [], "reasoning": [], "tool_calls": []}
     message |= {key: raw[key] for key in _KEPT if raw.get(key) is not None}
     content = next((raw[key] for key in _CONTENT if raw.get(key) not in (None, "")), "")
     if speaker in ("function_call", "tool_call"):
@@ -103,6 +103,7 @@ def _read_message(raw: Any) -> list[Fields]:
     parts = content if isinstance(content, list) else [content]
     parts = [{"type": "reasoning", "value": _first(raw, *_REASONING)}, *parts]
     results = [result for part in parts if (result := _add_part(message, part))]
+    message |= {field: "".join(message[field]) for field in ("content", "reasoning")}
     message["tool_calls"] += _read_calls(raw.get("tool_calls") or raw.get("function_call"))
     return results if results and not message["content"] else [*results, message]
 
@@ -132,9 +133,10 @@ def _add_part(message: Fields, part: Any) -> Fields | None:
 
 def _append(message: Fields, field: str, words: str) -> None:
     """Parts that would run into each other are put on separate lines."""
-    before = message[field]
-    touching = before[-1:].strip() and words[:1].strip()
-    message[field] = before + "\n" + words if touching else before + words
+    pieces = message[field]
+    if words:
+        touching = pieces and pieces[-1][-1].strip() and words[0].strip()
+        pieces.append("\n" + words if touching else words)
 
 
 def _read_calls(raw: Any) -> list[Fields]:

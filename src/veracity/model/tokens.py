@@ -72,6 +72,8 @@ class Locator:
         *context, reply = conversation.messages
         if all(message.hidden for message in context):
             return "there is no prompt before the reply"
+        if sum(map(_fewest_tokens, context)) > self._context_length:
+            return self._too_long
         stand_in = Message(role="assistant", content="x", prefill=reply.prefill)
         whole = conversation.model_copy(update={"messages": (*context, stand_in)})
         (rendering,) = self.template.render(whole, [len(context)], "answer")
@@ -82,9 +84,8 @@ class Locator:
         return tokens if len(tokens) < self._context_length else self._too_long
 
     def _refusals(self, conversation: Conversation, replies: list[int], read: Read) -> Iterator[tuple[int, str]]:
-        """What is plain without rendering. A word, or 128 characters, is at least one token."""
-        texts = ["" if message.hidden else message.quote(message.answer) for message in conversation.messages]
-        fewest = [0, *accumulate(max(len(text.split()), len(text) // 128) for text in texts)]
+        """What is plain without rendering."""
+        fewest = [0, *accumulate(map(_fewest_tokens, conversation.messages))]
         for reply in replies:
             if not conversation.messages[reply].spans(read):
                 yield reply, "the reply has no reasoning" if read == "reasoning" else "the reply is empty"
@@ -134,3 +135,9 @@ class Locator:
     @cached_property
     def _literal(self) -> LiteralTokenizer:
         return LiteralTokenizer(self._tokenizer.backend_tokenizer, self.template.aliases)
+
+
+def _fewest_tokens(message: Message) -> int:
+    """A word, or 128 characters, is at least one token."""
+    text = "" if message.hidden else message.quote(message.answer)
+    return max(len(text.split()), len(text) // 128)
