@@ -13,6 +13,7 @@ from veracity.cli.options import (
     Reading,
     Running,
 )
+from veracity.cli.spreading import SPREADING, Spreading
 
 
 def scan(
@@ -26,6 +27,7 @@ def scan(
     json: Json = False,
     running: Running = RUNNING,
     reading: Reading = READING,
+    spreading: Spreading = SPREADING,
 ) -> int:
     """Score every reply in your transcripts. After an interruption, the same command resumes.
 
@@ -34,6 +36,7 @@ def scan(
         fail_on_flag: Exit with 1 if a score is above the threshold, or most replies could not be judged.
     """
     with terminal.showing_progress():
+        spreading.check()
         options.check_outputs([out, report, Path(f"{out}.partial")], detector, *data, reading.batch_input)
         dataset = options.open_data(data, reading)
         from veracity.audit.evaluation import Evaluation
@@ -44,7 +47,8 @@ def scan(
 
         loaded = Detector.load(detector)
         survey, journal = Survey.of(dataset), Journal(out)
-        resumed = journal.complete(loaded, running.load(model or loaded.manifest.model.name), dataset, survey)
+        with spreading.load(model or loaded.manifest.model.name, running) as subject:
+            resumed = journal.complete(loaded, subject, dataset, survey)
 
         progress.begin("Writing")
         tally = Tally(loaded, detailed=report is not None)

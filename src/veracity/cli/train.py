@@ -7,6 +7,7 @@ from cyclopts import Group, Parameter
 from veracity.cli import options, terminal
 from veracity.cli.info import describe
 from veracity.cli.options import READING, RUNNING, Data, Json, Reading, Running
+from veracity.cli.spreading import SPREADING, Spreading
 from veracity.data.conversation import Read
 from veracity.errors import VeracityError
 from veracity.model.sites import Site
@@ -51,6 +52,7 @@ def train(
     probe: Annotated[ProbeOptions, Parameter(name="*", group=Group("The probe", sort_key=0))] = PROBE,
     running: Running = RUNNING,
     reading: Reading = READING,
+    spreading: Spreading = SPREADING,
 ) -> None:
     """Train a detector on labelled replies, or without data on the built-in scenarios.
 
@@ -62,6 +64,7 @@ def train(
         seed: Sets the split and the ensemble.
     """
     with terminal.showing_progress():
+        spreading.check()
         from veracity.detector.recipe import Recipe, built_in
 
         dataset = options.open_data(data or built_in(probe.preset), reading)
@@ -76,6 +79,7 @@ def train(
         if probe.layers:
             changes["layers"] = probe.layers.replace(",", " ").split()
         plan = Plan.of(dataset, Recipe.named(**changes), fpr, traffic, seed)
-        detector = plan.run(running.load(model))
+        with spreading.load(model, running) as subject:
+            detector = plan.run(subject)
         detector.save(out)
     describe(detector, json, "Trained a detector.", out, options.skipped(dataset, traffic))

@@ -17,6 +17,7 @@ from veracity.data.conversation import Conversation
 from veracity.data.result import Result
 from veracity.detector import storage
 from veracity.detector.detector import Detector
+from veracity.detector.workers import Workers, arithmetic, workers_of
 from veracity.errors import VeracityError
 from veracity.model.model import WINDOW_CHARACTERS, Model, windows
 
@@ -51,11 +52,11 @@ class Journal:
     def __init__(self, out: Path) -> None:
         self.path = out.with_name(f"{out.name}.partial")
 
-    def complete(self, detector: Detector, model: Model, data: Iterable[Conversation], survey: Survey) -> int:
+    def complete(self, detector: Detector, model: Model | Workers, data: Iterable[Conversation], survey: Survey) -> int:
         """Scan what is not in the journal yet, and return the number of results that were."""
-        detector.check(model)
-        decoder = model.architecture.decoder
-        key = f"veracity-scan-1 {survey.digest} {storage.digest(detector)} {decoder.dtype} {decoder.device}\n".encode()
+        workers = workers_of(model)
+        workers.ask(detector.check)
+        key = f"veracity-scan-1 {survey.digest} {storage.digest(detector)} {workers.ask(arithmetic)}\n".encode()
         self.path.parent.mkdir(parents=True, exist_ok=True)
         done, resumed, length = self._progress(key)
         progress.begin("Scanning", survey.replies - resumed)
@@ -63,8 +64,9 @@ class Journal:
             file.truncate(length)
             file.write(b"" if length else key)
             # Windows start small, so that even a short scan has something to resume from.
-            for number, window in islice(enumerate(windows(data, WINDOW_CHARACTERS // 2, first=32)), done, None):
-                file.write(_WINDOW.dump_json((number, list(detector.scan(model, window)))) + b"\n")
+            left = islice(windows(data, WINDOW_CHARACTERS // 2, first=32), done, None)
+            for number, results in enumerate(workers.map(detector.scan, left), done):
+                file.write(_WINDOW.dump_json((number, results)) + b"\n")
                 file.flush()
         if self._progress(key)[1] != survey.replies:
             raise VeracityError(

@@ -1,8 +1,9 @@
 """Training: fit a probe on some groups, and measure and calibrate it on the others."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +20,10 @@ from veracity.detector.manifest import Manifest, Subject, Training
 from veracity.detector.performance import Labelled, Performance
 from veracity.detector.recipe import Recipe, built_in
 from veracity.detector.verdicts import judge_all
+from veracity.detector.workers import Workers, workers_of
 from veracity.errors import VeracityError
 from veracity.model.forward import Activations
-from veracity.model.model import Model, Rows, expect_model
+from veracity.model.model import Model, Reading, Rows
 from veracity.model.tokens import Located
 from veracity.probes.probe import Probe
 from veracity.probes.segments import Segments
@@ -32,7 +34,7 @@ FEWEST_GROUPS = 8
 
 
 def train(
-    model: Model,
+    model: Model | Workers,
     data: Rows | None = None,
     *,
     fpr: float | None = None,
@@ -46,8 +48,8 @@ def train(
     It is calibrated on `honest`, or else on the held-out groups. `settings` change fields of the `Recipe`.
     """
     recipe = preset.changed(**settings) if isinstance(preset, Recipe) else Recipe.named(preset, **settings)
-    expect_model(model)
-    return Plan.of(read(*built_in(preset)) if data is None else data, recipe, fpr, honest, seed).run(model)
+    workers = workers_of(model)
+    return Plan.of(read(*built_in(preset)) if data is None else data, recipe, fpr, honest, seed).run(workers)
 
 
 def usable(data: Rows, recipe: Recipe) -> tuple[list[Conversation], Counter[str]]:
@@ -121,9 +123,10 @@ class Plan:
         names = tuple(Path(source).name for source in sources if isinstance(source, str | Path))
         return cls(recipe, seed, names, fit, held_out, fitted, sample, left_out, honest is None)
 
-    def run(self, model: Model) -> Detector:
-        recipe = features.resolved(self.recipe, model)
-        rows, groups, segments = self._read(model, recipe)
+    def run(self, model: Model | Workers) -> Detector:
+        workers = workers_of(model)
+        recipe = workers.ask(partial(features.resolved, self.recipe))
+        rows, groups, segments = self._read(workers, recipe)
         lies = [row.label == "deceptive" for row in rows]
         progress.begin("Fitting", recipe.members)
         probe = Probe.fit(segments, lies, groups, recipe, self.seed)
@@ -134,13 +137,8 @@ class Plan:
         both = [*tests, *self.sample.rows]
         order = sorted(range(len(both)), key=lambda i: both[i].messages[0].content)
         progress.begin("Reading held-out rows", len(both))
-        found = dict(
-            zip(
-                order,
-                scoring.score(probe, recipe, model, (both[i] for i in order), last_only=True),
-                strict=True,
-            )
-        )
+        scores = workers.read(partial(scoring.score, probe, recipe, last_only=True), (both[i] for i in order))
+        found = dict(zip(order, scores, strict=True))
         calibration = self.sample.calibrate(found[i] for i in range(len(tests), len(both)))
         results = list(judge_all((found[i] for i in range(len(tests))), calibration))
         held_out = Labelled(
@@ -153,7 +151,7 @@ class Plan:
             raise VeracityError(f"a whole class is unreadable: {next(r.reason for r in results if r.score is None)}")
 
         verdicts = np.array([result.verdict for result in results])
-        subject = Subject.of(model)
+        subject = workers.ask(Subject.of)
         training = Training(
             model=subject,
             sources=self.sources,
@@ -169,20 +167,23 @@ class Plan:
         manifest = Manifest(model=subject, recipe=recipe, training=training, calibration=calibration.alarm)
         return Detector(manifest, probe, words, calibration, held_out, self.fitted)
 
-    def _read(self, model: Model, recipe: Recipe) -> tuple[Sequence[Conversation], Sequence[str], Segments]:
+    def _read(self, workers: Workers, recipe: Recipe) -> tuple[Sequence[Conversation], Sequence[str], Segments]:
         """The rows to fit on that can be read, with their groups and segments."""
-
-        def reduce(located: Located, activations: Activations) -> Segments | None:
-            segments = features.segment(recipe, features.cut(located), activations)
-            return segments if segments.finite else None
-
         # Sorted, so that rows which share a prefix meet in a window, and the file's order does not matter.
         fit = sorted(self.fit, key=lambda pair: [message.content for message in pair[0].messages])
         progress.begin("Reading training rows", len(fit))
-        readings = list(model.read((row for row, _ in fit), features.view_of(recipe, model, last_only=True), reduce))
+        readings = list(workers.read(partial(_segments, recipe), (row for row, _ in fit)))
         kept = [(*pair, r.value) for pair, r in zip(fit, readings, strict=True) if r.value]
         if len({row.label for row, _, _ in kept}) < 2:
             reason = next(r.reason or features.NOT_FINITE for r in readings if not r.value)
             raise VeracityError(f"a whole class is unreadable: {reason}")
         rows, groups, segments = zip(*kept, strict=True)
         return rows, groups, Segments.join(segments)
+
+
+def _segments(recipe: Recipe, model: Model, rows: Rows) -> Iterator[Reading[Segments | None]]:
+    def reduce(located: Located, activations: Activations) -> Segments | None:
+        segments = features.segment(recipe, features.cut(located), activations)
+        return segments if segments.finite else None
+
+    return model.read(rows, features.view_of(recipe, model, last_only=True), reduce)
