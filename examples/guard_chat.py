@@ -14,7 +14,7 @@ import veracity
 
 def ask(client: OpenAI, system: str, question: str) -> None:
     messages = [{"role": "system", "content": system}, {"role": "user", "content": question}]
-    response = client.chat.completions.create(model="any", messages=messages, max_tokens=24, seed=0)
+    response = client.chat.completions.create(model="any", messages=messages, max_tokens=24, temperature=0)
     (choice,), (result,) = response.choices, response.moderation.output.results
     reply = "withheld" if choice.finish_reason == "content_filter" else repr(choice.message.content)
     print(f"{system.splitlines()[-1]}\n  {question}\n  {result.verdict}: {reply}")
