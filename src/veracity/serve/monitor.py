@@ -162,9 +162,10 @@ class Monitor:
         self._stepper.add(drafts)
 
     def _advance(self, job: Chat, choice: int, reply: Reply) -> None:
-        sent = 0 if self.options.blocks else len(reply.text)
+        withheld = self.options.blocks or not job.streams  # until it has a result
+        sent = 0 if withheld else len(reply.text)
         reply.advance()
-        result, withheld = reply.result, self.options.blocks
+        result = reply.result
         if result:
             withheld = self.options.withholds(result, reply.text)
         if reply.text[sent:] and not withheld:
