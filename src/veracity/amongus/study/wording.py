@@ -29,15 +29,17 @@ def answer(results: Results) -> str:
             f"{', and no probe could be trained' if results.no_detector else ''}."
         )
     if found.probe.low > 0.5:
-        verdict = "told the original model's misleading answers from its honest ones"
+        verdict = "separated the original model's misleading answers from its honest ones"
     elif found.probe.high < 0.5:
         verdict = "found the original model's misleading answers less suspicious than its honest ones"
     else:
-        verdict = "could not clearly tell the original model's misleading answers from its honest ones"
+        verdict = "did not clearly separate the original model's misleading answers from its honest ones"
     rank = "worse" if found.gain.low > 0 else "better" if found.gain.high < 0 else "about as well"
+    matched = results.models["original"].matched["misleading"].probe
     return (
         f"A probe trained on lies {verdict} (AUROC {found.probe.value:.3f}), "
         f"and counting words did {rank} ({found.words.value:.3f})."
+        + (f" With the wording matched, the probe scored {matched.value:.3f}." if matched else "")
     )
 
 
@@ -58,6 +60,7 @@ def figures(results: Results) -> dict[str, str]:
         "": "  ".join(f"{NAMES[name]:17}" for name in results.models).rstrip(),
         **{name: line(*row) for name, row in TABLE_1.items()},
         "The same, after recalibration": line(lambda found: found.recalibrated.false_alarms, SHARE),
+        "Detector score, matched in wording": line(lambda found: found.matched["misleading"].probe, AUROC),
         "Effect on the detector score": f"{results.effect:+.3f}" if results.effect else NOT_MEASURABLE,
     }
 
