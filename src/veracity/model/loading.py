@@ -94,7 +94,7 @@ def _load(name: str, settings: dict[str, Any], trust: bool) -> tuple[Any, Any]:
         return peft.PeftModel.from_pretrained(module, name).eval(), tokenizer
 
     config = AutoConfig.from_pretrained(name, trust_remote_code=trust)
-    _check_inert(name, config, trust)
+    check_inert(name, config, trust)
     text_only = type(config) in MODEL_FOR_CAUSAL_LM_MAPPING or not config.sub_configs
     loader: Any = AutoModelForCausalLM if text_only else AutoModel
     module, report = loader.from_pretrained(
@@ -110,7 +110,7 @@ def _load(name: str, settings: dict[str, Any], trust: bool) -> tuple[Any, Any]:
     return module, tokenizer
 
 
-def _check_inert(name: str, config: Any, trust: bool) -> None:
+def check_inert(name: str, config: Any, trust: bool) -> None:
     """A model's files can name pickles and kernels, which transformers then loads whatever it was told."""
     named = getattr(config, "transformers_weights", None)
     files = [named] if named else []

@@ -91,6 +91,7 @@ class Base:
 
     def load(self, kind: Any = AutoModelForCausalLM, **options: Any) -> Any:
         """For a trainer to place or shard."""
+        loading.check_inert(self.name, self.config(), self.machine.trust_remote_code)
         module = kind.from_pretrained(
             self.name,
             dtype=self.machine.number_format,
