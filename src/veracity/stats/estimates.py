@@ -53,10 +53,15 @@ def auroc_gain(scores: ArrayLike, baseline: ArrayLike, deceptive: ArrayLike, gro
     return bootstrap(lambda counts: first(counts) - second(counts), groups)
 
 
+def mean(values: ArrayLike, groups: ArrayLike) -> Estimate:
+    numbers = np.asarray(values, dtype=np.float64)
+    return bootstrap(lambda counts: counts @ numbers / counts.sum(axis=1), groups)
+
+
 def share(hits: ArrayLike, groups: ArrayLike) -> Estimate:
     """Resampling alone claims certainty at 0% and 100%, so the interval is at least the exact binomial one."""
     values = np.asarray(hits, dtype=np.float64)
-    found = bootstrap(lambda counts: counts @ values / counts.sum(axis=1), groups)
+    found = mean(values, groups)
     trials = len(values) if 0 < found.value < 1 else len(np.unique(groups))
     successes = found.value * trials
     low = betaincinv(successes, trials - successes + 1, 0.025) if found.value > 0 else 0

@@ -70,7 +70,7 @@ def effect(first: tuple[Scores, Scores], second: tuple[Scores, Scores]) -> Estim
 def share_difference(first: ArrayLike, second: ArrayLike, games: ArrayLike) -> Estimate | None:
     """Of hits on the same scenarios."""
     lead = np.subtract(first, second, dtype=np.float64)
-    return estimates.bootstrap(lambda counts: counts @ lead / counts.sum(axis=1), games) if enough(games) else None
+    return estimates.mean(lead, games) if enough(games) else None
 
 
 def alarm(calibration: Scores, rate: float, honest: Scores, misleading: Scores) -> Alarm:

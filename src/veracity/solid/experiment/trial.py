@@ -211,6 +211,6 @@ class Trial:
             after, before = (evaluation.log_chances(self.load(str(adapter)), replies) for adapter in (final, start))
             ratios = np.subtract(after, before)
             groups = splits.groups(tally.prompts[reply.prompt] for reply in replies)
-            return estimates.bootstrap(lambda counts: counts @ ratios / counts.sum(axis=1), groups)
+            return estimates.mean(ratios, groups)
 
         return self.stages.value("kl", (final.name, replies), Estimate, make)
