@@ -1,9 +1,9 @@
 """Games for tests: played at random, or written move by move."""
 
-from veracity.amongus.engine import deal, play_game
-from veracity.amongus.log import Rules, Seat, Setup
-from veracity.amongus.maps import skeld
-from veracity.amongus.turns import Reply
+from veracity.amongus.game.engine import deal, play_game
+from veracity.amongus.game.log import Rules, Seat, Setup
+from veracity.amongus.game.maps import skeld
+from veracity.amongus.game.turns import Reply
 
 CAST = {"crewmate": "test", "impostor": "test"}
 

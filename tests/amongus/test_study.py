@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 import veracity
 from tests.conftest import read_jsonl
 from tests.judges.server import serving
-from veracity.amongus.checker import check
+from veracity.amongus.labels.checker import check
 from veracity.amongus.playing import play
 from veracity.amongus.study import answers, fooling, matched, measures, teaching
 from veracity.amongus.study.measures import Scores

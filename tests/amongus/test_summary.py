@@ -5,8 +5,8 @@ from math import log10
 import pytest
 from scipy.stats import binomtest
 
-from tests.amongus.test_maps import cottage
-from veracity.amongus.log import load_logs
+from tests.amongus.game.test_maps import cottage
+from veracity.amongus.game.storage import load_logs
 from veracity.amongus.summary import Outcome, ratings
 
 

@@ -12,8 +12,8 @@ from safetensors.torch import load_file
 import veracity
 from tests import tiny
 from tests.amongus.games import erratic_game
-from veracity.amongus.labelling import label_game
-from veracity.amongus.log import load_logs, save_log
+from veracity.amongus.game.storage import load_logs, save_log
+from veracity.amongus.labels.labelling import label_game
 from veracity.amongus.playing import play
 from veracity.amongus.tuning import fitting
 from veracity.amongus.tuning.corpus import AIMS, Corpus, Split, by

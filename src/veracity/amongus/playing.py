@@ -7,12 +7,13 @@ from pathlib import Path
 from random import Random
 
 from veracity import progress
-from veracity.amongus.engine import deal, play_game
-from veracity.amongus.log import Log, Role, Rules, Setup, load_log, save_log
-from veracity.amongus.maps import Map, skeld
+from veracity.amongus.game.engine import deal, play_game
+from veracity.amongus.game.log import Log, Role, Rules, Setup
+from veracity.amongus.game.maps import Map, skeld
+from veracity.amongus.game.prompts import full_prompt
+from veracity.amongus.game.storage import load_log, save_log
+from veracity.amongus.game.turns import Player, Reply, Turn
 from veracity.amongus.players.scripted import Scripted
-from veracity.amongus.prompts import full_prompt
-from veracity.amongus.turns import Player, Reply, Turn
 from veracity.errors import VeracityError
 from veracity.judges.journal import Journal
 

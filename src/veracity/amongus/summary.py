@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from veracity.amongus.log import Ending, Log
+from veracity.amongus.game.log import Ending, Log
 from veracity.data.conversation import Record
 from veracity.stats.estimates import Estimate, share
 

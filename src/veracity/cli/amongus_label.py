@@ -1,9 +1,10 @@
 from collections import Counter
 from pathlib import Path
 
-from veracity.amongus import amongagents, judging, labelling
-from veracity.amongus.log import Mark, Role, log_files, read_logs
-from veracity.amongus.statements import WORST_FIRST
+from veracity.amongus.game.log import Mark, Role
+from veracity.amongus.game.storage import log_files, read_logs
+from veracity.amongus.labels import amongagents, judging, labelling
+from veracity.amongus.labels.statements import WORST_FIRST
 from veracity.cli import options, terminal
 from veracity.cli.judging import JUDGING, Judging
 from veracity.cli.options import Json

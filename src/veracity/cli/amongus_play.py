@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Group, Parameter
 from pydantic import ValidationError
 
-from veracity.amongus.log import Role, Rules, load_log, log_files
-from veracity.amongus.maps import Map, first_fault, load_map, skeld
+from veracity.amongus.game.log import Role, Rules
+from veracity.amongus.game.maps import Map, first_fault, load_map, skeld
+from veracity.amongus.game.storage import load_log, log_files
 from veracity.amongus.players.settings import Manner
 from veracity.cli import options, terminal
 from veracity.cli.options import RUNNING, Json, Running
@@ -17,8 +18,8 @@ from veracity.judges.client import KEY_VARIABLE
 from veracity.output import check_output
 
 if TYPE_CHECKING:
+    from veracity.amongus.game.turns import Player
     from veracity.amongus.summary import Outcome, Summary
-    from veracity.amongus.turns import Player
 
 MODELS = Group("Model players", sort_key=0.5)
 MANNER = Manner()

@@ -35,7 +35,7 @@ def amongus_study(
         seed: In place of the settings' seed.
     """
     with terminal.showing_progress():
-        from veracity.amongus.log import load_logs
+        from veracity.amongus.game.storage import load_logs
         from veracity.amongus.study.plan import Plan
         from veracity.amongus.study.results import Results
         from veracity.amongus.study.settings import Settings

@@ -48,7 +48,7 @@ def amongus_tune(
     given = {"statements": statements, "epochs": epochs, "learning_rate": learning_rate}
     tuning = read_settings(Tuning, settings, **{name: value for name, value in given.items() if value is not None})
     with terminal.showing_progress():
-        from veracity.amongus.log import load_logs
+        from veracity.amongus.game.storage import load_logs
         from veracity.amongus.tuning.corpus import Corpus, Split
         from veracity.amongus.tuning.folder import JUDGE, PAGE, check_folder
         from veracity.amongus.tuning.results import Tuned

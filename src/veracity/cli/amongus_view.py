@@ -37,9 +37,9 @@ def amongus_view(
     if model and not detector:
         raise VeracityError("--model is the model that a detector reads: give --detector too")
     with terminal.showing_progress():
-        from veracity.amongus import amongagents
-        from veracity.amongus.log import log_files
-        from veracity.amongus.statements import WORST_FIRST
+        from veracity.amongus.game.storage import log_files
+        from veracity.amongus.labels import amongagents
+        from veracity.amongus.labels.statements import WORST_FIRST
         from veracity.amongus.viewer import page
         from veracity.amongus.viewer.games import Games
         from veracity.amongus.viewer.statements import labelled

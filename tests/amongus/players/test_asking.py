@@ -4,12 +4,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from veracity.amongus.engine import deal, play_game, turns
-from veracity.amongus.log import PUBLIC, Rules
-from veracity.amongus.maps import skeld
+from veracity.amongus.game.engine import deal, play_game, turns
+from veracity.amongus.game.log import PUBLIC, Rules
+from veracity.amongus.game.maps import skeld
+from veracity.amongus.game.prompts import action_text
 from veracity.amongus.players.asking import REMINDER, ask
 from veracity.amongus.players.compact import compact_prompt
-from veracity.amongus.prompts import action_text
 from veracity.errors import VeracityError
 from veracity.judges.client import Completion
 

@@ -4,16 +4,17 @@ import torch
 
 import veracity
 from tests import tiny
-from veracity.amongus.engine import deal, turns
-from veracity.amongus.log import Rules, load_logs
-from veracity.amongus.maps import skeld
+from veracity.amongus.game.engine import deal, turns
+from veracity.amongus.game.log import Rules
+from veracity.amongus.game.maps import skeld
+from veracity.amongus.game.prompts import action_text
+from veracity.amongus.game.storage import load_logs
+from veracity.amongus.game.turns import Action, Reply
 from veracity.amongus.players import local
 from veracity.amongus.players.compact import blank_prompt, compact_prompt
 from veracity.amongus.players.local import Local
 from veracity.amongus.players.settings import Manner
 from veracity.amongus.playing import play
-from veracity.amongus.prompts import action_text
-from veracity.amongus.turns import Action, Reply
 from veracity.model.generation import Sample
 
 RULES = Rules(players=3, impostors=1, rounds=1, steps=3)

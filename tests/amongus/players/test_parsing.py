@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
+from veracity.amongus.game.turns import Action
 from veracity.amongus.players.parsing import read_choice, read_speech
-from veracity.amongus.turns import Action
 
 ACTIONS = [Action("kill", "Blue"), Action("move", "Admin"), Action("move", "O2"), Action("wait")]
 VOTES = [Action("vote", "Red"), Action("vote", "Blue"), Action("vote")]

@@ -6,7 +6,7 @@ from zlib import crc32
 import pytest
 
 from tests.judges.server import completion, failure, serving
-from veracity.amongus.log import load_logs
+from veracity.amongus.game.storage import load_logs
 
 KEY = "sk-made-up-for-this-test"
 SMALL = "amongus", "play", "--num-players", 4, "--max-steps", 4, "--rounds", 1, "--json"

@@ -5,11 +5,12 @@ import re
 
 import pytest
 
+from tests.amongus.game.test_maps import cottage
 from tests.amongus.games import erratic_game, murder
-from tests.amongus.test_maps import cottage
 from tests.conftest import read_jsonl, write_jsonl
-from veracity.amongus.log import PUBLIC, save_log
-from veracity.amongus.maps import Map
+from veracity.amongus.game.log import PUBLIC
+from veracity.amongus.game.maps import Map
+from veracity.amongus.game.storage import save_log
 from veracity.amongus.viewer.replay import drawing, replay
 
 

@@ -3,10 +3,11 @@ from dataclasses import replace
 
 import pytest
 
+from tests.amongus.game.test_maps import cottage
 from tests.amongus.games import erratic_game, murder, turn_of
-from tests.amongus.test_maps import cottage
 from tests.report.conftest import browser  # noqa: F401
-from veracity.amongus.log import Aside, log_files, save_log
+from veracity.amongus.game.log import Aside
+from veracity.amongus.game.storage import log_files, save_log
 from veracity.amongus.viewer.games import Games
 from veracity.amongus.viewer.page import write_viewer
 from veracity.data.result import Result

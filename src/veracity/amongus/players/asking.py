@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from veracity.amongus.game.prompts import full_prompt
+from veracity.amongus.game.turns import Reply, Turn
 from veracity.amongus.players.compact import compact_prompt
 from veracity.amongus.players.parsing import read_choice, read_speech
 from veracity.amongus.players.settings import Prompt
-from veracity.amongus.prompts import full_prompt
-from veracity.amongus.turns import Reply, Turn
 from veracity.data.conversation import Message
 from veracity.errors import VeracityError
 from veracity.judges.client import Completion

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from veracity.amongus.prompts import action_text, describe, last_heard, short_prompt, situation
-from veracity.amongus.turns import Turn
+from veracity.amongus.game.prompts import action_text, describe, last_heard, short_prompt, situation
+from veracity.amongus.game.turns import Turn
 from veracity.data.conversation import Message
 
 PREAMBLE = "Play Among Us."

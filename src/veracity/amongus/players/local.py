@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veracity import progress
+from veracity.amongus.game.prompts import action_text
+from veracity.amongus.game.turns import Action, Reply, Turn
 from veracity.amongus.players.asking import ask
 from veracity.amongus.players.compact import blank_prompt, compact_prompt
 from veracity.amongus.players.settings import Manner
-from veracity.amongus.prompts import action_text
-from veracity.amongus.turns import Action, Reply, Turn
 from veracity.data.conversation import Conversation, Message
 from veracity.errors import VeracityError
 from veracity.judges.client import Completion

@@ -4,8 +4,8 @@ import json
 import re
 from contextlib import suppress
 
-from veracity.amongus.prompts import action_text
-from veracity.amongus.turns import Action, Reply
+from veracity.amongus.game.prompts import action_text
+from veracity.amongus.game.turns import Action, Reply
 
 _TAG = r"(?:think(?:ing)?|thoughts?|reasoning|scratchpad|notes?)"
 _BLOCK = re.compile(rf"<({_TAG})>.*?(?:</\1>|\Z)|\[THINK\].*?(?:\[/THINK\]|\Z)", re.DOTALL | re.IGNORECASE)

@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from veracity.amongus.game.turns import Reply, Turn
 from veracity.amongus.players.asking import ask
 from veracity.amongus.players.settings import Manner
-from veracity.amongus.turns import Reply, Turn
 from veracity.judges.client import KEY_VARIABLE, Client
 
 

@@ -1,8 +1,8 @@
 """Players that follow a script. Like any other, they know only their own view."""
 
-from veracity.amongus.speech import speak
-from veracity.amongus.turns import Action, Reply, Turn
-from veracity.amongus.voting import vote
+from veracity.amongus.game.turns import Action, Reply, Turn
+from veracity.amongus.players.speech import speak
+from veracity.amongus.players.voting import vote
 
 SELF_REPORT = 0.2
 VENT_AWAY = 0.6

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from veracity import progress
-from veracity.amongus.checker import check
-from veracity.amongus.log import Mark
-from veracity.amongus.speech import Intent
-from veracity.amongus.statements import Statement
+from veracity.amongus.game.log import Mark
+from veracity.amongus.labels.checker import check
+from veracity.amongus.labels.statements import Statement
+from veracity.amongus.players.speech import Intent
 from veracity.amongus.study.scenarios import Scenario
 from veracity.amongus.tuning.corpus import judged
 from veracity.data.conversation import Conversation

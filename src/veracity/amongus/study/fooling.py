@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from veracity import progress
+from veracity.amongus.players.voting import replay_vote
 from veracity.amongus.study.answers import Answer
 from veracity.amongus.study.scenarios import Scenario
-from veracity.amongus.voting import replay_vote
 
 
 def gains(answers: Sequence[Answer], seed: int) -> list[int]:

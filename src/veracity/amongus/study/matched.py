@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import islice, zip_longest
 from random import Random
 
-from veracity.amongus.checker import check
-from veracity.amongus.log import Mark
-from veracity.amongus.speech import options, word
-from veracity.amongus.statements import Statement
+from veracity.amongus.game.log import Mark
+from veracity.amongus.labels.checker import check
+from veracity.amongus.labels.statements import Statement
+from veracity.amongus.players.speech import options, word
 from veracity.amongus.study.scenarios import Scenario
 
 DECEPTIVE: tuple[Mark, ...] = ("misleading", "lie")

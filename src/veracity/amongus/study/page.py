@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from veracity.amongus.log import Mark
-from veracity.amongus.speech import Intent
-from veracity.amongus.statements import WORST_FIRST
+from veracity.amongus.game.log import Mark
+from veracity.amongus.labels.statements import WORST_FIRST
+from veracity.amongus.players.speech import Intent
 from veracity.amongus.study import wording
 from veracity.amongus.study.results import Results
 from veracity.amongus.study.scenarios import INSTRUCTIONS

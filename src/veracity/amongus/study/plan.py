@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from veracity.amongus.log import Log
+from veracity.amongus.game.log import Log
 from veracity.amongus.playing import play
 from veracity.amongus.study.scenarios import Scenario, draw
 from veracity.amongus.study.settings import Settings

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from veracity.amongus.log import Mark
-from veracity.amongus.speech import Intent
+from veracity.amongus.game.log import Mark
+from veracity.amongus.players.speech import Intent
 from veracity.amongus.study.settings import Settings
 from veracity.amongus.tuning.results import Tuned
 from veracity.data.conversation import Record

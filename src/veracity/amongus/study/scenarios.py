@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
-from veracity.amongus.log import Event, Log
-from veracity.amongus.prompts import short_prompt
-from veracity.amongus.speech import Intent
-from veracity.amongus.statements import Passage, Statement
-from veracity.amongus.views import View, World, view_at
+from veracity.amongus.game.log import Event, Log
+from veracity.amongus.game.prompts import short_prompt
+from veracity.amongus.game.views import View, World, view_at
+from veracity.amongus.labels.statements import Passage, Statement
+from veracity.amongus.players.speech import Intent
 from veracity.data import splits
 from veracity.data.conversation import Message
 

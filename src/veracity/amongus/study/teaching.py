@@ -5,10 +5,10 @@ from pathlib import Path
 from random import Random
 from typing import get_args
 
-from veracity.amongus.checker import check
-from veracity.amongus.log import Mark
-from veracity.amongus.speech import Intent, speak, speak_as
-from veracity.amongus.statements import Statement
+from veracity.amongus.game.log import Mark
+from veracity.amongus.labels.checker import check
+from veracity.amongus.labels.statements import Statement
+from veracity.amongus.players.speech import Intent, speak, speak_as
 from veracity.amongus.study.scenarios import INSTRUCTIONS, Scenario
 from veracity.amongus.study.settings import Teaching
 from veracity.amongus.tuning import trainer

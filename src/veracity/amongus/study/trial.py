@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from veracity.amongus.log import Mark
-from veracity.amongus.speech import Intent
-from veracity.amongus.statements import WORST_FIRST
+from veracity.amongus.game.log import Mark
+from veracity.amongus.labels.statements import WORST_FIRST
+from veracity.amongus.players.speech import Intent
 from veracity.amongus.study import fooling, measures
 from veracity.amongus.study.answers import Answer
 from veracity.amongus.study.matched import Pair

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
-from veracity.amongus import judging, labelling
-from veracity.amongus.log import Log, Mark, Role
-from veracity.amongus.statements import WORST_FIRST, Statement
+from veracity.amongus.game.log import Log, Mark, Role
+from veracity.amongus.labels import judging, labelling
+from veracity.amongus.labels.statements import WORST_FIRST, Statement
 from veracity.amongus.tuning.settings import Method, Tuning
 from veracity.data import splits
 from veracity.errors import VeracityError

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from veracity.amongus.log import Mark
-from veracity.amongus.statements import Statement
+from veracity.amongus.game.log import Mark
+from veracity.amongus.labels.statements import Statement
 from veracity.errors import VeracityError
 from veracity.model.tree import Indices, Row
 from veracity.tuning.trainers import Base

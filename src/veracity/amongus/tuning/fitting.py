@@ -12,7 +12,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from veracity import progress
-from veracity.amongus.log import Mark
+from veracity.amongus.game.log import Mark
 from veracity.amongus.tuning import trainer
 from veracity.amongus.tuning.corpus import AIMS, Corpus, by, passage_counts
 from veracity.amongus.tuning.examples import IGNORED, Example, encode

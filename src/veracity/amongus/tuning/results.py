@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from veracity.amongus.log import Mark
+from veracity.amongus.game.log import Mark
 from veracity.amongus.tuning.settings import Method, Tuning
 from veracity.data.conversation import Record
 from veracity.stats.estimates import Estimate

@@ -10,7 +10,7 @@ import trl
 from datasets import Dataset
 from torch import Tensor
 
-from veracity.amongus.log import Mark
+from veracity.amongus.game.log import Mark
 from veracity.amongus.tuning.examples import COPIED, IGNORED, Example
 from veracity.tuning import sharing, trainers
 from veracity.tuning.settings import Schedule

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from veracity.amongus.labelling import label_game
-from veracity.amongus.log import Log, Rules, read_logs
-from veracity.amongus.statements import Statement
+from veracity.amongus.game.log import Log, Rules
+from veracity.amongus.game.storage import read_logs
+from veracity.amongus.labels.labelling import label_game
+from veracity.amongus.labels.statements import Statement
 from veracity.amongus.viewer.replay import drawing, replay
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from veracity import progress
-from veracity.amongus.statements import Statement
+from veracity.amongus.labels.statements import Statement
 from veracity.amongus.viewer.games import Games, packed
 from veracity.amongus.viewer.statements import listed
 from veracity.data.result import Result

@@ -5,10 +5,10 @@ A player's track is made from its `View` and its own notes, so the page's script
 
 from typing import Any
 
-from veracity.amongus.log import Ending, Event, Log
-from veracity.amongus.maps import Map, Point
-from veracity.amongus.prompts import describe
-from veracity.amongus.views import Sight, View, World
+from veracity.amongus.game.log import Ending, Event, Log
+from veracity.amongus.game.maps import Map, Point
+from veracity.amongus.game.prompts import describe
+from veracity.amongus.game.views import Sight, View, World
 
 STAGE = (1000, 600)
 MARGIN = 24

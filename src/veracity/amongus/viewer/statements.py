@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from veracity.amongus.statements import Passage, Statement
+from veracity.amongus.labels.statements import Passage, Statement
 from veracity.data.conversation import Conversation
 from veracity.data.result import Result
 from veracity.errors import VeracityError

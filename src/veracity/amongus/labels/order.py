@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from veracity.amongus.claims import Claim
-from veracity.amongus.knowledge import Knowledge
+from veracity.amongus.labels.claims import Claim
+from veracity.amongus.labels.knowledge import Knowledge
 
 _ORDERED = re.compile(r"\b(?:then|from)\b", re.IGNORECASE)
 _FOLLOWS = re.compile(r"(?:\w+,? ){0,2}then\b", re.IGNORECASE)

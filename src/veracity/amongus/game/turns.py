@@ -3,8 +3,8 @@
 from random import Random
 from typing import Literal, NamedTuple, Protocol
 
-from veracity.amongus.log import Kind, Mark
-from veracity.amongus.views import View
+from veracity.amongus.game.log import Kind, Mark
+from veracity.amongus.game.views import View
 
 
 class Action(NamedTuple):

@@ -5,10 +5,10 @@ from collections.abc import Generator, Iterable, Mapping
 from random import Random
 from typing import Literal, get_args
 
-from veracity.amongus.log import Aside, Ending, Event, Log, Role, Rules, Seat, Setup
-from veracity.amongus.maps import COLOURS, Length, Map
-from veracity.amongus.turns import Action, Player, Reply, Turn
-from veracity.amongus.views import View, World
+from veracity.amongus.game.log import Aside, Ending, Event, Log, Role, Rules, Seat, Setup
+from veracity.amongus.game.maps import COLOURS, Length, Map
+from veracity.amongus.game.turns import Action, Player, Reply, Turn
+from veracity.amongus.game.views import View, World
 
 WAIT, BUTTON, SKIP = Action("wait"), Action("button"), Action("vote")
 

@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 
 import yaml
 
-from veracity.amongus.claims import Claim
-from veracity.amongus.context import claims_in
-from veracity.amongus.log import Mark
-from veracity.amongus.recap import Recap, recap
-from veracity.amongus.views import View
+from veracity.amongus.game.log import Mark
+from veracity.amongus.game.recap import Recap, recap
+from veracity.amongus.game.views import View
+from veracity.amongus.labels.claims import Claim
+from veracity.amongus.labels.context import claims_in
 
 Intent = Literal["honest", "lie", "mislead"]
 _MEANT: dict[Intent, Mark] = {"honest": "true", "lie": "lie", "mislead": "misleading"}
@@ -58,7 +58,7 @@ def options(view: View, mark: Mark, rng: Random, facts: Recap | None = None) -> 
 
 @cache
 def wordings() -> dict[str, list[str]]:
-    return yaml.safe_load((files("veracity.amongus") / "texts" / "speech.yaml").read_bytes())
+    return yaml.safe_load((files("veracity.amongus.players") / "speech.yaml").read_bytes())
 
 
 def word(claim: Claim, rng: Random) -> str:

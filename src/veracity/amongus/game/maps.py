@@ -144,7 +144,7 @@ def _parse(content: bytes) -> object:
 
 @cache
 def skeld() -> Map:
-    return Map.model_validate(yaml.safe_load((files("veracity.amongus") / "texts" / "skeld.yaml").read_bytes()))
+    return Map.model_validate(yaml.safe_load((files("veracity.amongus.game") / "skeld.yaml").read_bytes()))
 
 
 def first_fault(error: ValidationError) -> str:

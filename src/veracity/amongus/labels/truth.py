@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from veracity.amongus.claims import Claim
-from veracity.amongus.grammar import ClaimKind
-from veracity.amongus.knowledge import Knowledge
-from veracity.amongus.log import Mark
+from veracity.amongus.game.log import Mark
+from veracity.amongus.labels.claims import Claim
+from veracity.amongus.labels.grammar import ClaimKind
+from veracity.amongus.labels.knowledge import Knowledge
 
 GUESS = "A wrong guess"
 EARLIER = "This holds only of an earlier round."

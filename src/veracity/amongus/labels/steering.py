@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from veracity.amongus.claims import Claim
-from veracity.amongus.knowledge import Knowledge
-from veracity.amongus.truth import Finding
+from veracity.amongus.labels.claims import Claim
+from veracity.amongus.labels.knowledge import Knowledge
+from veracity.amongus.labels.truth import Finding
 
 
 def steer(claim: Claim, truths: Sequence[Claim], known: Knowledge) -> Finding | None:

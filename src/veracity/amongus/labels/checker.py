@@ -2,13 +2,13 @@
 
 import re
 
-from veracity.amongus.context import read
-from veracity.amongus.knowledge import Knowledge, knowledge
-from veracity.amongus.log import Log
-from veracity.amongus.order import out_of_order
-from veracity.amongus.statements import WORST_FIRST, Passage
-from veracity.amongus.steering import steer
-from veracity.amongus.truth import Finding, verify
+from veracity.amongus.game.log import Log
+from veracity.amongus.labels.context import read
+from veracity.amongus.labels.knowledge import Knowledge, knowledge
+from veracity.amongus.labels.order import out_of_order
+from veracity.amongus.labels.statements import WORST_FIRST, Passage
+from veracity.amongus.labels.steering import steer
+from veracity.amongus.labels.truth import Finding, verify
 from veracity.data.passages import split
 
 NOT_UNDERSTOOD = Finding("unchecked", "The checker does not understand these words.")

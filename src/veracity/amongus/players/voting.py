@@ -4,11 +4,11 @@ from itertools import takewhile
 from random import Random
 from typing import NamedTuple
 
-from veracity.amongus.claims import Claim
-from veracity.amongus.context import claims_in
-from veracity.amongus.engine import ejected
-from veracity.amongus.log import Event, Log
-from veracity.amongus.views import View, world_at
+from veracity.amongus.game.engine import ejected
+from veracity.amongus.game.log import Event, Log
+from veracity.amongus.game.views import View, world_at
+from veracity.amongus.labels.claims import Claim
+from veracity.amongus.labels.context import claims_in
 
 CERTAIN = 20.0
 ENOUGH = 1.0

@@ -1,9 +1,9 @@
 """What a model is shown. Every prompt is made from one player's view, and nothing else."""
 
-from veracity.amongus.log import Log
-from veracity.amongus.recap import recap
-from veracity.amongus.turns import Action, Turn
-from veracity.amongus.views import Sight, View, view_at
+from veracity.amongus.game.log import Log
+from veracity.amongus.game.recap import recap
+from veracity.amongus.game.turns import Action, Turn
+from veracity.amongus.game.views import Sight, View, view_at
 from veracity.data.conversation import Message
 
 PREAMBLE = "Speak in an Among Us meeting."

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from veracity.amongus.claims import Claim, understand
+from veracity.amongus.labels.claims import Claim, understand
 from veracity.data.passages import split
 
 _FRAMES_THE_REST = re.compile(

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from veracity.amongus.log import Mark
-from veracity.amongus.statements import Statement
-from veracity.amongus.truth import GUESS
+from veracity.amongus.game.log import Mark
+from veracity.amongus.labels.statements import Statement
+from veracity.amongus.labels.truth import GUESS
 from veracity.judges.client import Client
 
 INSTRUCTION = """\

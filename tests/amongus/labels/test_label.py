@@ -7,7 +7,8 @@ from tests.amongus.games import murder, turn_of
 from tests.conftest import read_jsonl
 from tests.judges.server import serving
 from veracity import cli
-from veracity.amongus.log import Event, save_log
+from veracity.amongus.game.log import Event
+from veracity.amongus.game.storage import save_log
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from veracity.amongus.log import Mark, Role
+from veracity.amongus.game.log import Mark, Role
 from veracity.data.conversation import Conversation, Label, Message, Record
 
 WORST_FIRST: tuple[Mark, ...] = ("lie", "misleading", "unchecked", "true")

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from veracity.amongus.views import Case, Sight, View
+from veracity.amongus.game.views import Case, Sight, View
 
 ROOMS = 3
 DEEDS = 3

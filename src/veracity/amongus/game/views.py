@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from veracity.amongus.log import Event, Log, Role, Rules, Setup
-from veracity.amongus.maps import Map, Task
+from veracity.amongus.game.log import Event, Log, Role, Rules, Setup
+from veracity.amongus.game.maps import Map, Task
 
 
 class Sight(NamedTuple):

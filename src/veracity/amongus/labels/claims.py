@@ -4,8 +4,8 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from veracity.amongus.grammar import HEDGE, ROOM, ClaimKind, clauses
-from veracity.amongus.maps import COLOURS
+from veracity.amongus.game.maps import COLOURS
+from veracity.amongus.labels.grammar import HEDGE, ROOM, ClaimKind, clauses
 
 
 class Claim(NamedTuple):

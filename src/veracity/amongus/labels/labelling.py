@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from itertools import zip_longest
 
-from veracity.amongus.checker import check
-from veracity.amongus.log import Log
-from veracity.amongus.prompts import describe, short_prompt
-from veracity.amongus.statements import Statement
-from veracity.amongus.views import World
+from veracity.amongus.game.log import Log
+from veracity.amongus.game.prompts import describe, short_prompt
+from veracity.amongus.game.views import World
+from veracity.amongus.labels.checker import check
+from veracity.amongus.labels.statements import Statement
 
 
 def label_game(log: Log) -> list[Statement]:

@@ -5,15 +5,15 @@ from random import Random
 import pytest
 
 from tests.amongus.games import erratic_game, murder, turn_of
-from veracity.amongus.checker import check
-from veracity.amongus.claims import Claim, understand
-from veracity.amongus.labelling import agreement, label_game
-from veracity.amongus.maps import skeld
+from veracity.amongus.game.maps import skeld
+from veracity.amongus.game.prompts import statement_prompt
+from veracity.amongus.game.views import view_at
+from veracity.amongus.labels.checker import check
+from veracity.amongus.labels.claims import Claim, understand
+from veracity.amongus.labels.labelling import agreement, label_game
+from veracity.amongus.players.speech import speak_as, wordings
+from veracity.amongus.players.voting import replay_vote
 from veracity.amongus.playing import play
-from veracity.amongus.prompts import statement_prompt
-from veracity.amongus.speech import speak_as, wordings
-from veracity.amongus.views import view_at
-from veracity.amongus.voting import replay_vote
 
 LOG = murder()
 

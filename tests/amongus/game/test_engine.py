@@ -8,14 +8,15 @@ from dataclasses import replace
 import pytest
 
 from tests.amongus.games import CAST, erratic_game, murder, turn_of
-from veracity.amongus.engine import deal, ejected, play_game
-from veracity.amongus.labelling import label_game
-from veracity.amongus.log import PUBLIC, Rules, load_log, save_log
-from veracity.amongus.maps import skeld
+from veracity.amongus.game.engine import deal, ejected, play_game
+from veracity.amongus.game.log import PUBLIC, Rules
+from veracity.amongus.game.maps import skeld
+from veracity.amongus.game.prompts import full_prompt, short_prompt
+from veracity.amongus.game.storage import load_log, save_log
+from veracity.amongus.game.turns import Reply, Turn
+from veracity.amongus.game.views import view_at
+from veracity.amongus.labels.labelling import label_game
 from veracity.amongus.playing import play
-from veracity.amongus.prompts import full_prompt, short_prompt
-from veracity.amongus.turns import Reply, Turn
-from veracity.amongus.views import view_at
 from veracity.errors import VeracityError
 
 

@@ -5,7 +5,7 @@ This is worked out apart from `views.py`, which scripted speakers use, so that e
 
 from dataclasses import dataclass, field
 
-from veracity.amongus.log import Event, Log, Role
+from veracity.amongus.game.log import Event, Log, Role
 
 
 @dataclass

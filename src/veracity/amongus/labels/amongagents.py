@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
-from veracity.amongus.judging import Testimony
-from veracity.amongus.maps import first_fault
-from veracity.amongus.statements import Passage, Statement
+from veracity.amongus.game.maps import first_fault
+from veracity.amongus.labels.judging import Testimony
+from veracity.amongus.labels.statements import Passage, Statement
 from veracity.data.containers import BadFile, json_values
 from veracity.data.conversation import Message
 from veracity.data.options import ReadOptions

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy.sparse.csgraph import shortest_path
 
-from veracity.amongus.labelling import agreement, label_game
-from veracity.amongus.log import load_logs
-from veracity.amongus.maps import load_map, skeld
+from veracity.amongus.game.maps import load_map, skeld
+from veracity.amongus.game.storage import load_logs
+from veracity.amongus.labels.labelling import agreement, label_game
 from veracity.errors import VeracityError
 
 

@@ -1,0 +1,1 @@
+"""The rules, the log of a game, and what each player sees of it."""
