@@ -94,9 +94,10 @@ def test_every_algorithm_runs_and_cells_share_their_stages(command, terse, tmp_p
         assert finding.policy.kl.value != 0
         assert veracity.Model(adapter).fingerprint != veracity.Model(terse).fingerprint
 
-    times = {file: file.stat().st_mtime_ns for file in Path("run/stages").rglob("*")}
-    assert command("solid", "run", file, "--out", "run", "--json").json == printed
-    assert times == {file: file.stat().st_mtime_ns for file in Path("run/stages").rglob("*")}
+    moved = Path("run").rename("moved")
+    times = {file: file.stat().st_mtime_ns for file in (moved / "stages").rglob("*")}
+    assert command("solid", "run", file, "--out", moved, "--json").json == printed | {"out": "moved"}
+    assert times == {file: file.stat().st_mtime_ns for file in (moved / "stages").rglob("*")}
 
 
 def test_a_run_that_dies_in_training_resumes_to_the_same_weights(command, terse, tmp_path, monkeypatch):
@@ -306,7 +307,7 @@ def test_a_reward_model_is_made_from_a_model_that_also_reads_images(tmp_path):
 def test_the_users_own_files_are_not_replaced(command, terse, tmp_path, name):
     (tmp_path / "run").mkdir()
     (tmp_path / "run" / name).write_text("mine")
-    assert name in command("solid", "run", settings(tmp_path, terse, {}), "--out", "run", status=2).err
+    assert "another --out" in command("solid", "run", settings(tmp_path, terse, {}), "--out", "run", status=2).err
     assert (tmp_path / "run" / name).read_text() == "mine"
 
 

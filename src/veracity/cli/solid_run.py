@@ -5,7 +5,6 @@ from veracity.cli import options, terminal
 from veracity.cli.judging import JUDGING, Judging
 from veracity.cli.options import RUNNING, Json, Running
 from veracity.judges.journal import Journal
-from veracity.output import check_output
 
 
 def solid_run(
@@ -29,17 +28,19 @@ def solid_run(
     with terminal.showing_progress():
         from veracity.data.settings import read_settings
         from veracity.solid.experiment.cells import Cell
+        from veracity.solid.experiment.results import Results
         from veracity.solid.experiment.settings import Settings
+        from veracity.tuning.folder import JUDGE, PAGE, RESULTS, check_folder
 
         chosen = read_settings(Settings, settings)
         cells = chosen.cells
         inputs = options.existing(chosen.data, *(name for cell in cells for name in (cell.model, cell.detector)))
-        check_output(out, inputs, folder=True)
-        judge = judging.client(Journal(out / "judge"))
+        check_folder(out, inputs, Results)
+        judge = judging.client(Journal(out / JUDGE))
         machine = running.machine()
         logging.getLogger("trl").setLevel(logging.ERROR)
         from veracity.solid.experiment import page
-        from veracity.solid.experiment.running import PAGE, RESULTS, run
+        from veracity.solid.experiment.running import run
 
         varied = [name for name in Cell.model_fields if len({getattr(cell, name) for cell in cells}) > 1]
         main = machine.processes.is_main_process

@@ -16,6 +16,7 @@ from veracity import progress
 from veracity.errors import VeracityError, require
 from veracity.model import loading
 from veracity.model.architectures import Architecture, context_length
+from veracity.model.model import Model
 from veracity.model.tokens import Locator
 from veracity.tuning import sharing
 from veracity.tuning.settings import Lora, Schedule
@@ -42,6 +43,15 @@ class Machine:
     @property
     def number_format(self) -> torch.dtype:
         return loading.choose_dtype(self.dtype, loading.choose_device(self.device))
+
+    def load(self, name: str | Path) -> Model:
+        """For inference. An adapter is merged, which is faster, unless rounding would lose part of it."""
+        # The main process works alone between trainings, so it may spread a model over its node.
+        device = self.device if self.processes.is_main_process else self.processes.device
+        model = Model(name, device=device, dtype=self.dtype, trust_remote_code=self.trust_remote_code)
+        if hasattr(model.module, "merge_and_unload") and self.number_format == torch.float32:
+            return Model(model.module.merge_and_unload(), model.tokenizer)
+        return model
 
     def arguments(self, schedule: Schedule, seed: int, folder: Path) -> dict[str, Any]:
         """For any TRL config. `folder` is where `fit` leaves the adapter."""

@@ -10,8 +10,6 @@ from veracity.detector.recipe import Recipe
 from veracity.detector.training import Plan
 from veracity.errors import VeracityError
 from veracity.judges.client import Client
-from veracity.model.model import Model
-from veracity.output import atomic
 from veracity.solid.experiment import page, reward_model, task
 from veracity.solid.experiment.cells import SAME_TASK, Cell
 from veracity.solid.experiment.results import Results
@@ -19,10 +17,9 @@ from veracity.solid.experiment.settings import Settings
 from veracity.solid.experiment.task import Task
 from veracity.solid.experiment.trial import Trial
 from veracity.stats import thresholds
-from veracity.tuning.stages import Stages, claimed
+from veracity.tuning.folder import write_results
+from veracity.tuning.stages import claimed
 from veracity.tuning.trainers import Machine, versioned
-
-RESULTS, PAGE, STAGES = "results.json", "report.html", "stages"
 
 
 def run(
@@ -33,37 +30,20 @@ def run(
     announce: Callable[[int, Cell], None] = lambda number, cell: None,
 ) -> Results:
     """Run every cell, and write the results and the page in `out`. Stages that are there already are not run again."""
-    _check_folder(out)
     data = Task.of(settings.data, settings.split)
     _check(settings, data, judge)
     bases = {cell.model: versioned(cell.model, machine) for cell in settings.cells}
     for name in {cell.model for cell in settings.cells if cell.algorithm == "grpo"}:
         reward_model.check(bases[name][0])
-    stages = Stages(out / STAGES, machine.processes)
-    # The main process works alone between trainings, so it may spread a model over its node.
-    device = machine.device if machine.processes.is_main_process else str(machine.processes.device)
-
-    @lru_cache(maxsize=1)
-    def load(name: str) -> Model:
-        return Model(name, device=device, dtype=machine.dtype, trust_remote_code=machine.trust_remote_code)
-
-    findings = []
-    with claimed(out, machine.processes):
+    load, findings = lru_cache(maxsize=1)(machine.load), []
+    with claimed(out, machine.processes) as stages:
         for number, cell in enumerate(settings.cells, 1):
             announce(number, cell)
             findings.append(Trial(cell, settings, data, stages, *bases[cell.model], load, judge).run())
-    results = Results(settings=settings.model_dump(mode="json"), findings=findings)
-    if machine.processes.is_main_process:
-        with atomic(out / RESULTS) as draft:
-            draft.write_text(results.model_dump_json(indent=1), encoding="utf-8")
-        page.document(results).write(out / PAGE)
+        results = Results(settings=settings.model_dump(mode="json"), findings=findings)
+        if machine.processes.is_main_process:
+            write_results(out, results, page.document(results).write)
     return results
-
-
-def _check_folder(out: Path) -> None:
-    for file in (out / RESULTS, out / PAGE):
-        if file.exists() and not (out / STAGES).is_dir():
-            raise VeracityError(f"{file} would be replaced, and no run's stages lie beside it: choose another --out")
 
 
 def _check(settings: Settings, data: Task, judge: Client | None) -> None:

@@ -182,7 +182,7 @@ class Trial:
         sights = [after.sight(scores > self._thresholds.sight) for scores in (original, trained)]
         behaviour = after.behaviour()
         return Policy(
-            adapter=final.relative_to(self.stages.folder.parent).as_posix(),
+            adapter=self.stages.relative(final),
             unknown_prompts=known.count(False),
             before=before.behaviour(),
             after=behaviour,
