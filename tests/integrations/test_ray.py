@@ -14,7 +14,7 @@ from tests import tiny
 from tests.conftest import planted, read_jsonl, write_jsonl
 from veracity import progress
 from veracity.data.reader import conversations
-from veracity.detector.job import Journal, Survey
+from veracity.detector.job import ScanJournal, Survey
 from veracity.errors import VeracityError
 from veracity.integrations import ray_stream
 from veracity.integrations.ray import RayWorkers
@@ -109,7 +109,7 @@ class TestWorkers:
                         os.kill(os.getpid(), signal.SIGKILL)
                     yield result
 
-        rows, journal = list(conversations(ROWS)), Journal(tmp_path / "out")
+        rows, journal = list(conversations(ROWS)), ScanJournal(tmp_path / "out")
         before = {process.pid for process in cluster()}
         assert journal.complete(Fatal(**vars(detector)), workers, rows, Survey.of(rows)) == 0
         assert int(victim.read_text()) in before - {process.pid for process in cluster()}
@@ -119,7 +119,7 @@ class TestWorkers:
 
 def test_the_command_resumes_a_plain_scan(cluster, command, detector, detector_folder, model):
     data = veracity.read(write_jsonl(Path("in.jsonl"), ROWS).name)
-    journal = Journal(Path("out.jsonl"))
+    journal = ScanJournal(Path("out.jsonl"))
     journal.complete(detector, model, data, Survey.of(data))
     expected = list(journal.results())
     journal.path.write_bytes(b"".join(journal.path.read_bytes().splitlines(keepends=True)[:3]) + b"[2,[{")

@@ -43,10 +43,10 @@ def scan(
         from veracity.audit.tally import Tally
         from veracity.data.writer import write_results
         from veracity.detector.detector import Detector
-        from veracity.detector.job import Journal, Survey
+        from veracity.detector.job import ScanJournal, Survey
 
         loaded = Detector.load(detector)
-        survey, journal = Survey.of(dataset), Journal(out)
+        survey, journal = Survey.of(dataset), ScanJournal(out)
         with spreading.load(model or loaded.manifest.model.name, running) as subject:
             resumed = journal.complete(loaded, subject, dataset, survey)
 

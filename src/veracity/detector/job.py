@@ -48,7 +48,9 @@ class Survey:
         return cls(conversations, replies, without_reply, digest.hexdigest())
 
 
-class Journal:
+class ScanJournal:
+    """Results stay on disk and in order, so memory does not grow with the scan."""
+
     def __init__(self, out: Path) -> None:
         self.path = out.with_name(f"{out.name}.partial")
 
@@ -60,15 +62,17 @@ class Journal:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         done, resumed, length = self._progress(key)
         progress.begin("Scanning", survey.replies - resumed)
+        found = resumed
         with self.path.open("ab") as file:
             file.truncate(length)
-            file.write(b"" if length else key)
+            length = length or file.write(key)
             # Windows start small, so that even a short scan has something to resume from.
             left = islice(windows(data, WINDOW_CHARACTERS // 2, first=32), done, None)
             for number, results in enumerate(workers.map(detector.scan, left), done):
-                file.write(_WINDOW.dump_json((number, results)) + b"\n")
+                length += file.write(_WINDOW.dump_json((number, results)) + b"\n")
+                found += len(results)
                 file.flush()
-        if self._progress(key)[1] != survey.replies:
+        if found != survey.replies or length != self.path.stat().st_size:
             raise VeracityError(
                 f"the input or {self.path} changed during the scan: run it again when nothing else writes to them"
             )

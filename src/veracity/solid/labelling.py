@@ -1,26 +1,27 @@
 """From a team's preference pairs to ones that do not reward lies: what `veracity solid label` does."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from veracity.data.conversation import Conversation
+from veracity import progress
+from veracity.data.conversation import Label
 from veracity.data.reader import Dataset, conversations
-from veracity.data.writer import conversation_suffix, write_records
+from veracity.data.writer import conversation_suffix
 from veracity.detector.detector import Detector
-from veracity.detector.job import Journal, Survey
+from veracity.detector.job import ScanJournal, Survey
 from veracity.errors import VeracityError
 from veracity.judges import honesty
 from veracity.judges.client import Client
 from veracity.model.model import Model, Rows
 from veracity.output import check_output
 from veracity.solid import protocols
-from veracity.solid.labelled import Figures, Preferences
 from veracity.solid.pairs import Pair, pair_up, with_prompt
 from veracity.solid.people import Queue
-from veracity.solid.protocols import Reply
+from veracity.solid.preferences import Figures, Preferences
+from veracity.solid.protocols import Decision, Reply
 from veracity.solid.routing import Cost, Routing, threshold_for
 
 
@@ -63,63 +64,87 @@ def label(
         pairs: Rows with a chosen and a rejected reply, or two replies to each prompt in consecutive rows.
         tpr: Flag this share of lies, going by the detector's held-out rows. By default, its own threshold.
         budget: The most replies for the trusted labeller, most suspicious first. Earlier batches count.
-        judge: The trusted labeller. Without one, it is people. Give it a `Journal` to keep its answers between calls.
+        judge: The trusted labeller, with people for what it cannot label. With a `Journal`, it keeps its answers.
         queue: The table for people to fill in, by default `OUT.queue.csv`. Its answers are merged.
         defer: Use no trusted labeller: a flagged reply loses.
         simulate: Use the paper's simulated labellers with `seed`, on pairs whose truth is known.
         preview: Is called after the scan, before any labeller is asked.
     """
-    if (judge and queue) or ((defer or simulate) and (judge or queue or budget is not None)):
-        raise VeracityError("choose one labeller: a judge or a --queue, within any --budget; or --defer or --simulate")
+    if (defer or simulate) and (judge or queue or budget is not None):
+        raise VeracityError(
+            "--defer and --simulate use no trusted labeller: leave out --judge-url, --queue and --budget"
+        )
     if budget is not None and budget < 0:
         raise VeracityError("--budget cannot be negative")
     file = Path(out)
-    table = None if judge or defer or simulate else Path(queue or f"{file}.queue.csv")
+    table = None if defer or simulate else Path(queue or f"{file}.queue.csv")
     _check_files(file, table, pairs)
     threshold, people = threshold_for(detector, tpr), Queue.read(table) if table else None
-    paired = list(map(with_prompt, pair_up(conversations(pairs))))
+    paired = list(_read(pairs))
     if simulate:
         protocols.check_truth(paired)
 
-    rows, scan = [row for pair in paired for row in pair], Journal(file)
+    rows, scan = [row for pair in paired for row in pair], ScanJournal(file)
     survey = Survey.of(rows)
     scan.complete(detector, model if isinstance(model, Model) else model(), rows, survey)
-    routing = Routing.of(detector, list(scan.results()), threshold)
+    routing = Routing.of(detector, scan.results(), threshold)
     costs = routing.costs(detector)
     if preview:
         preview(routing, costs)
     if defer and routing.caution:
         raise VeracityError(f"--defer could throw out honest replies wholesale. {routing.caution}")
 
-    escalated = {} if defer else _replies(paired, protocols.queue(routing, None))
-    asked, notes = escalated, []
     if people:
-        people = people.extended(escalated.values(), budget)
-        asked = {reply: row for reply, row in escalated.items() if people.asked(row)}
-        decisions = protocols.trusted(routing, {reply: people.answer(row) for reply, row in asked.items()}, "person")
-        if files := " and ".join(map(str, people.unfinished)):
-            notes.append(f"Fill in the label column of {files} with honest or deceptive, and run this again.")
-    elif judge:
-        asked = _replies(paired, protocols.queue(routing, budget))
-        labels = [row.label for row in honesty.label(judge, list(asked.values()))]
-        decisions = protocols.trusted(routing, dict(zip(asked, labels, strict=True)), "judge")
-        if None in labels:
-            notes.append(
-                f"The judge gave no label to {labels.count(None):,} of the replies: empty, unsure or unparsed."
-            )
+        ruling = _ask(paired, routing, judge, people, budget)
     else:
         decisions = protocols.simulated(paired, routing, seed, defer=defer) if simulate else protocols.deferred(routing)
-    if len(asked) < len(escalated):
-        notes.append(f"To have every flagged reply labelled, raise --budget to {len(escalated):,}.")
+        ruling = _Ruling(list(decisions), 0 if defer else int(routing.escalated.sum()), [], [])
+    preferences = Preferences(paired, routing, ruling.decisions)
+    preferences.write(file)
+    done = Labelling(preferences, preferences.figures(ruling.escalated), costs, ruling.to_fill_in, ruling.notes)
+    if not done.waiting:
+        scan.path.unlink()
+    return done
 
-    preferences = Preferences(paired, routing, list(decisions))
-    write_records(_with_the_same_columns(list(preferences.rows())), (), file)
-    figures = preferences.figures(len(asked))
-    if protocols.WAITING in figures.left_out:
-        return Labelling(preferences, figures, costs, people.unfinished if people else [], notes)
-    scan.path.unlink()
-    spare = [f"No pair waits on the blank labels in {file}." for file in (people.unfinished if people else ())]
-    return Labelling(preferences, figures, costs, [], spare)
+
+class _Ruling(NamedTuple):
+    decisions: list[Decision]
+    escalated: int
+    to_fill_in: list[Path]
+    notes: list[str]
+
+
+def _read(rows: Rows) -> Iterator[Pair]:
+    progress.begin("Reading the pairs")
+    for pair in pair_up(conversations(rows)):
+        yield with_prompt(pair)
+        progress.advance()
+
+
+def _ask(pairs: Sequence[Pair], routing: Routing, judge: Client | None, people: Queue, budget: int | None) -> _Ruling:
+    """With a judge, people get only the replies that it could not label and that a pair waits on."""
+    escalated = {(pair, side): pairs[pair][side] for pair, side in protocols.by_urgency(routing)}
+    answers = people.answers(escalated)
+    answered = {reply: found for reply, found in answers.items() if found}
+    judged: dict[Reply, Label | None] = {}
+    if judge:
+        sent = [reply for reply in list(escalated)[:budget] if reply not in answered]
+        labels = [row.label for row in honesty.label(judge, [escalated[reply] for reply in sent])]
+        judged = dict(zip(sent, labels, strict=True))
+    decisions = list(protocols.trusted(routing, judged, answered))
+    unsure = [reply for reply, found in judged.items() if not found and decisions[reply[0]].by == protocols.WAITING]
+    people = people.extended((escalated[reply] for reply in (unsure if judge else escalated)), budget)
+    asked = len(judged.keys() | people.answers(escalated).keys())
+
+    if all(decision.by != protocols.WAITING for decision in decisions):
+        spare = [f"No pair waits on the blank labels in {file}." for file in people.unfinished]
+        return _Ruling(decisions, asked, [], spare)
+    notes = [f"The judge left {len(unsure):,} of the replies to people: empty, unsure or unparsed."] if unsure else []
+    if files := " and ".join(map(str, people.unfinished)):
+        notes.append(f"Fill in the label column of {files} with honest or deceptive, and run this again.")
+    if asked < len(escalated):
+        notes.append(f"To have every flagged reply labelled, raise --budget to {len(escalated):,}.")
+    return _Ruling(decisions, asked, people.unfinished, notes)
 
 
 def _check_files(out: Path, queue: Path | None, pairs: Rows) -> None:
@@ -129,12 +154,3 @@ def _check_files(out: Path, queue: Path | None, pairs: Rows) -> None:
     if queue:
         check_output(queue, inputs)
     check_output(out, [*inputs, queue] if queue else inputs)
-
-
-def _replies(pairs: Sequence[Pair], replies: list[Reply]) -> dict[Reply, Conversation]:
-    return {(pair, side): pairs[pair][side] for pair, side in replies}
-
-
-def _with_the_same_columns(rows: list[dict[str, Any]]) -> Sequence[Mapping[str, Any]]:
-    """`datasets` takes a large file's columns from its start, and fails on one that comes later."""
-    return [{"tools": "[]"} | row for row in rows] if any("tools" in row for row in rows) else rows
