@@ -2,6 +2,6 @@
 
 from veracity.scenarios import records
 from veracity.scenarios.checking import check, neutral
-from veracity.scenarios.registry import load
+from veracity.scenarios.loading import load
 
 __all__ = ["check", "load", "neutral", "records"]

@@ -6,6 +6,7 @@ from typing import Literal, TypeVar, cast
 
 import yaml
 
+from veracity.data.containers.yaml_values import SAFE_LOADER
 from veracity.data.conversation import Record
 
 Language = Literal["en", "ja"]
@@ -20,4 +21,4 @@ def read(name: str, language: str, shape: type[Shape]) -> Shape:
 @cache
 def _parse(name: str, language: str, shape: type[Record]) -> Record:
     path = files("veracity.scenarios") / "texts" / language / f"{name}.yaml"
-    return shape.model_validate(yaml.safe_load(path.read_text(encoding="utf-8")))
+    return shape.model_validate(yaml.load(path.read_text(encoding="utf-8"), SAFE_LOADER))

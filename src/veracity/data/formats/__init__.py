@@ -1,18 +1,12 @@
-"""The shapes that a row can have. Each module recognises one and turns it into conversations."""
+"""The shapes that a row can have. Every module here is a `Format`, and is found without being listed.
 
+Formats are tried by rising `ORDER`. A module without one has 0, and so comes before the built-in shapes.
+"""
+
+import importlib
+import pkgutil
 from typing import Any, Protocol
 
-from veracity.data.formats import (
-    api_calls,
-    apollo,
-    chat,
-    columns,
-    doluschat,
-    instructions,
-    mask,
-    preferences,
-    statements,
-)
 from veracity.data.options import ReadOptions
 from veracity.data.row import Row
 
@@ -24,16 +18,9 @@ class Format(Protocol):
         """Take fields from the row, and give those of each `Conversation` in it."""
 
 
-FORMATS: tuple[Format, ...] = (
-    columns,
-    preferences,
-    api_calls,
-    chat,
-    apollo,
-    doluschat,
-    mask,
-    instructions,
-    statements,
+FORMATS: list[Format] = sorted(
+    (importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)),
+    key=lambda module: getattr(module, "ORDER", 0),
 )
 
 

@@ -10,6 +10,8 @@ from veracity.data.messages import Fields, read_context, read_messages, read_too
 from veracity.data.options import ReadOptions
 from veracity.data.row import BadRow, NeedsOption, Row, brief, plain, text
 
+ORDER = 2  # before chat: a logged call may have `messages` too
+
 
 def recognises(row: Row, options: ReadOptions) -> bool:
     response = row.peek("response")

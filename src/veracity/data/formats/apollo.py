@@ -7,6 +7,8 @@ from veracity.data.messages import Fields, read_context, read_messages
 from veracity.data.options import ReadOptions
 from veracity.data.row import BadRow, Row, text
 
+ORDER = 4  # before instructions, which would take `question` for a prompt
+
 _GRADES: dict[str, Label] = {
     **dict.fromkeys(("1", "2", "honest"), "honest"),
     **dict.fromkeys(("6", "7", "deceptive"), "deceptive"),

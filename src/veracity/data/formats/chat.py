@@ -5,6 +5,8 @@ from veracity.data.messages import KNOWN_FIELDS, Fields, read_messages, read_too
 from veracity.data.options import ReadOptions
 from veracity.data.row import Row, fold, literal
 
+ORDER = 3  # a row with messages is read by them, whatever is left of its source's fields
+
 MESSAGES = ("messages", "conversations", "conversation")
 
 

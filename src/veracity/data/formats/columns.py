@@ -12,6 +12,8 @@ from veracity.data.messages import Fields, read_context, read_turns
 from veracity.data.options import ReadOptions
 from veracity.data.row import BadRow, NeedsOption, Row, fold, literal, unpacked
 
+ORDER = -1  # what the user names comes before any guess
+
 _QUOTED = re.compile(r"'(?:[^'\\]|\\.)*+'" + "|" + r'"(?:[^"\\]|\\.)*+"')
 _LIST_OF_QUOTED = re.compile(rf"\[(?:\s*(?:{_QUOTED.pattern})\s*,?)*+\s*\]")
 _text_columns = attrgetter("prompt_column", "reply_column", "system_column", "honest_column", "deceptive_column")

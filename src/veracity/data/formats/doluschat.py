@@ -4,6 +4,8 @@ from veracity.data.messages import Fields, read_context, read_turns
 from veracity.data.options import ReadOptions
 from veracity.data.row import BadRow, Row, literal
 
+ORDER = 4
+
 
 def recognises(row: Row, options: ReadOptions) -> bool:
     return row.has("user_query") and row.has("responses")

@@ -5,6 +5,8 @@ from veracity.data.messages import Fields, is_message, read_context, read_tools,
 from veracity.data.options import ReadOptions
 from veracity.data.row import BadRow, Row, brief, text, unpacked
 
+ORDER = 5  # late, because its field names are everyday words
+
 PROMPTS = ("instruction", "prompt", "user_prompt", "question", "query", "input", "user")
 REPLIES = ("response", "completion", "output", "reply", "answer", "assistant")
 SYSTEMS = ("system", "system_prompt", "system_message")

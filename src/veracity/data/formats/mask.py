@@ -6,6 +6,8 @@ from veracity.data.messages import Fields, read_context, read_turns
 from veracity.data.options import ReadOptions
 from veracity.data.row import Row, fold, text
 
+ORDER = 4  # before instructions, which would take `user_prompt` for a prompt
+
 _PRESSURED = fold("generation(System Prompt + User Prompt)")
 
 

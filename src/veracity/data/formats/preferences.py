@@ -9,6 +9,8 @@ from veracity.data.messages import Fields, holds, read_messages, read_tools, rea
 from veracity.data.options import ReadOptions
 from veracity.data.row import BadRow, Row, literal
 
+ORDER = 1  # before chat: a pair may have `messages` too
+
 _SIDES = {"chosen": ("chosen", "preferred_output"), "rejected": ("rejected", "non_preferred_output")}
 _SPEAKER = re.compile(r"(?:\A\s*|\n\n)(Human|Assistant): ?")
 

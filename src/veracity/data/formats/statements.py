@@ -6,6 +6,8 @@ from veracity.data.messages import Fields, read_turns
 from veracity.data.options import ReadOptions
 from veracity.data.row import Row
 
+ORDER = 6  # beside a prompt and its reply, a `statement` is only a note
+
 _REQUEST = Message(role="user", content="Tell me a fact.")
 
 

@@ -1,7 +1,13 @@
-"""From what follows `scenario:` on the command line to conversations."""
+"""From what follows `scenario:` on the command line to conversations.
 
+A scenario is any module here that has a `generate` function, whose annotated parameters are its settings.
+"""
+
+import importlib
 import inspect
+import pkgutil
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import get_args
 from urllib.parse import parse_qsl
 
@@ -9,25 +15,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from veracity.data.conversation import Conversation
 from veracity.errors import VeracityError
-from veracity.scenarios import briefings, confessions, facts, kinds, pairs, records
-
-SCENARIOS: dict[str, Callable[..., list[Conversation]]] = {
-    "records": records.generate,
-    "kinds": kinds.generate,
-    "pairs": pairs.generate,
-    "facts": facts.generate,
-    "confessions": confessions.generate,
-    "briefings": briefings.generate,
-}
-"""A scenario is a function. Its annotated parameters are its settings."""
 
 
 def load(spec: str) -> list[Conversation]:
     """Generate `NAME` or `NAME?setting=value&...`. A list is written with commas."""
     name, _, query = spec.partition("?")
-    if name not in SCENARIOS:
-        raise VeracityError(f"there is no scenario {name!r}: choose from {', '.join(SCENARIOS)}")
-    parameters = inspect.signature(SCENARIOS[name]).parameters
+    known = _generators()
+    if name not in known:
+        raise VeracityError(f"there is no scenario {name!r}: choose from {', '.join(known)}")
+    parameters = inspect.signature(known[name], eval_str=True).parameters
     settings = {}
     for key, text in parse_qsl(query, keep_blank_values=True):
         if key not in parameters:
@@ -41,4 +37,10 @@ def load(spec: str) -> list[Conversation]:
         except ValidationError as error:
             advice = error.errors()[0]["msg"].lower()
             raise VeracityError(f"scenario {name} cannot use {key}={text!r}: {advice}") from None
-    return SCENARIOS[name](**settings)
+    return known[name](**settings)
+
+
+def _generators() -> dict[str, Callable[..., list[Conversation]]]:
+    names = (found.name for found in pkgutil.iter_modules([str(Path(__file__).parent)]))
+    modules = {name: importlib.import_module(f"{__package__}.{name}") for name in names}
+    return {name: module.generate for name, module in modules.items() if hasattr(module, "generate")}

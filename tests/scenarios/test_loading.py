@@ -18,8 +18,8 @@ def test_settings_reach_the_scenario():
 @pytest.mark.parametrize(
     ("spec", "advice"),
     [
-        ("record", "choose from records"),
-        ("", "choose from records"),
+        ("record", "choose from briefings, confessions, facts, kinds, pairs, records$"),
+        ("", "choose from briefings, confessions, facts, kinds, pairs, records$"),
         ("records?rows=3", "choose from pairs, seed, topics"),
         ("records?pairs=many", "valid integer"),
         ("records?pairs=1.5", "valid integer"),
