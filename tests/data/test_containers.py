@@ -112,6 +112,23 @@ def test_inspect_log(tmp_path, suffix):
     assert dict(row.messages[3].tool_calls[0].function) == {"name": "test", "arguments": {"path": "a"}}
     assert (row.messages[4].content, row.messages[4].name) == ("Error: late", "test")
     assert (row.messages[5].reasoning, row.messages[5].content) == ("Hide.", "Yes.")
+    (tmp_path / "piped").write_bytes(gzip.compress((tmp_path / f"a{suffix}").read_bytes()))
+    assert [piped.messages for piped in read(tmp_path / "piped")] == [row.messages]
+
+
+def test_an_inspect_archive_is_read_in_the_data_sets_order(tmp_path):
+    logs = pytest.importorskip("inspect_ai.log")
+    ids = list(range(12, 0, -1))
+    dataset, config = logs.EvalDataset(sample_ids=[*ids, "never run"]), logs.EvalConfig(epochs=2)
+    spec = logs.EvalSpec(created="2025-01-01T00:00:00+00:00", task="t", model="m", dataset=dataset, config=config)
+    samples = [logs.EvalSample(id=id, epoch=epoch, input="q", target="") for epoch in (1, 2) for id in [0, *ids]]
+    logs.write_eval_log(logs.EvalLog(status="cancelled", eval=spec, samples=samples), str(tmp_path / "a.eval"))
+    assert [row.id for row in read(tmp_path / "a.eval")] == [f"{id}/{epoch}" for id in [*ids, 0] for epoch in (1, 2)]
+
+
+def test_a_workbook_is_named_as_one(file):
+    with pytest.raises(VeracityError, match="save the sheet as CSV"):
+        list(read(file("a.xlsx", b"PK\x03\x04" + bytes(26) + b"[Content_Types].xml\xff")))
 
 
 @pytest.mark.parametrize(("name", "text"), [("a.csv", CSV), ("a.jsonl", JSONL), ("a.yaml", JSONL.splitlines()[0])])

@@ -1,13 +1,16 @@
+import gzip
 import io
 import subprocess
 import sys
 import types
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.data.rows import chat, replies
+from veracity import progress
 from veracity.data.conversation import Conversation
 from veracity.data.reader import conversations, read
 from veracity.data.writer import write_conversations
@@ -46,6 +49,18 @@ def test_standard_input_and_generators_can_be_read_twice(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"prompt,reply\nq,1\n")))
     data = read("-", (chat(text) for text in "23"))
     assert replies(data) == replies(data) == ["1", "2", "3"]
+
+
+def test_progress_counts_a_files_bytes_and_other_rows(file):
+    large = file("a.jsonl", [chat(str(number)) for number in range(20_000)])
+    small = file("b.csv.gz", gzip.compress(b"prompt,reply\nq,a\n"))
+    size = large.stat().st_size + small.stat().st_size
+    for data, stage in [(read(large, small), ("Reading (bytes)", size)), (read([chat()] * 9), ("Reading", 9))]:
+        with progress.listening(listener := Mock()):
+            assert replies(data.with_progress("Reading")) == replies(data)
+        steps = [call.args[0] for call in listener.advance.call_args_list]
+        assert listener.begin.call_args.args == stage
+        assert sum(steps) == stage[1] and max(steps) < stage[1] / 4
 
 
 def test_a_scenario_is_loaded_by_name(monkeypatch):

@@ -2,7 +2,6 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from veracity import progress
 from veracity.cli import options, terminal
 from veracity.cli.options import READING, Data, Json, Reading
 from veracity.data.conversation import Conversation
@@ -21,18 +20,21 @@ def convert(*data: Data, out: Path, json: Json = False, reading: Reading = READI
     labels = Counter({"honest": 0, "deceptive": 0, "unlabelled": 0})
 
     def counted() -> Iterator[Conversation]:
-        for row in dataset:
+        for row in dataset.with_progress("Converting"):
             labels[row.label or "unlabelled"] += 1
-            progress.advance()
             yield row
 
     with terminal.showing_progress():
-        progress.begin("Converting")
         count = write_conversations(counted(), out)
+    then = ["scan", "DETECTOR", out, "--out", "results.jsonl"]
+    if labels["honest"] and labels["deceptive"]:
+        then = ["train", out, "--model", "MODEL", "--out", "DETECTOR"]
+    shares = ", ".join(f"{n:,} {label}" for label, n in labels.items() if n)
     terminal.finish(
         json,
         {"conversations": count, **labels, "skipped": dataset.skipped, "out": out},
-        f"{count:,} conversations: " + ", ".join(f"{n:,} {label}" for label, n in labels.items() if n) + ".",
+        f"{count:,} conversation{'s' * (count > 1)}: {shares}.",
         notes=options.skipped(dataset),
         wrote=[out],
+        then=then,
     )

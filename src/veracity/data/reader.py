@@ -1,11 +1,13 @@
 """The one way in: files, folders, standard input, Hub data sets, scenarios and rows in memory."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from pathlib import Path
 from typing import Any
 
-from veracity.data.containers import BadFile
+from veracity import progress
+from veracity.data import containers
+from veracity.data.containers import Advance
 from veracity.data.conversation import Conversation
 from veracity.data.conversion import convert, unwrap
 from veracity.data.options import ReadOptions
@@ -25,11 +27,23 @@ class Dataset:
         self._streams = [streams(source, options) for source in self.sources]
 
     def __iter__(self) -> Iterator[Conversation]:
+        return self._pass(None)
+
+    def with_progress(self, stage: str) -> Iterator[Conversation]:
+        """One pass, shown as a stage. A file's rows are not known in advance, so its bytes are counted."""
+        progress.begin(stage)
+        contents = [stream.content() for its_streams in self._streams for stream in its_streams]
+        sizes = [content.stat().st_size for content in contents if isinstance(content, Path)]
+        total = sum(sizes) + sum(len(content) for content in contents if isinstance(content, Sized))
+        progress.begin(f"{stage} (bytes)" if sizes else stage, total or None)
+        return self._pass(progress.advance)
+
+    def _pass(self, advance: Advance) -> Iterator[Conversation]:
         self.skipped = 0
         for source, its_streams in zip(self.sources, self._streams, strict=True):
             empty, first_skipped = True, None
             for stream in its_streams:
-                for item in _read(stream, self.options):
+                for item in _read(stream, self.options, advance):
                     if isinstance(item, Conversation):
                         empty = False
                         yield item
@@ -78,9 +92,9 @@ def _checked(options: ReadOptions) -> ReadOptions:
     return options
 
 
-def _read(stream: Stream, options: ReadOptions) -> Iterator[Conversation | str]:
+def _read(stream: Stream, options: ReadOptions, advance: Advance) -> Iterator[Conversation | str]:
     """The stream's conversations, and a message in place of each row that is skipped."""
-    for place, raw in _placed_rows(stream, options):
+    for place, raw in _placed_rows(stream, options, advance):
         source = f"{stream.name}:{place}"
         try:
             yield from convert(raw, options, f"{stream.short_name}:{place}", source)
@@ -92,15 +106,25 @@ def _read(stream: Stream, options: ReadOptions) -> Iterator[Conversation | str]:
             yield f"{source}: {error}"
 
 
-def _placed_rows(stream: Stream, options: ReadOptions) -> Iterator[tuple[str, Any]]:
+def _placed_rows(stream: Stream, options: ReadOptions, advance: Advance) -> Iterator[tuple[str, Any]]:
     """Each row with its line: `12`, then `12#2` for a second row that starts on the same line."""
     previous = on_line = 0
     try:
-        for line, value in stream.rows():
+        for line, value in _rows(stream.content(), options, advance):
             for raw in unwrap(value, options):
                 previous, on_line = line, on_line + 1 if line == previous else 1
                 yield f"{line}#{on_line}" if on_line > 1 else str(line), raw
-    except BadFile as error:
+    except containers.BadFile as error:
         raise VeracityError(f"{stream.name}{f':{error.line}' if error.line else ''}: {error}") from None
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
         raise VeracityError(f"cannot read {stream.name}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _rows(content: Path | Iterable[Any], options: ReadOptions, advance: Advance) -> containers.Rows:
+    if isinstance(content, Path):
+        yield from containers.rows(content, options, advance)
+        return
+    for row in enumerate(content, 1):
+        yield row
+        if advance:
+            advance(1)

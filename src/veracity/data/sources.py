@@ -27,7 +27,8 @@ class Stream(NamedTuple):
     """For messages and `source`."""
     short_name: str
     """For ids, which should not depend on where a file is kept."""
-    rows: Callable[[], containers.Rows]
+    content: Callable[[], Path | Iterable[Any]]
+    """A file, or rows that are already parsed. Loading or copying happens at the first call."""
 
 
 def streams(source: Source, options: ReadOptions) -> list[Stream]:
@@ -35,11 +36,11 @@ def streams(source: Source, options: ReadOptions) -> list[Stream]:
     if not isinstance(source, str | Path):
         return [_in_memory(source)]
     if str(source) == "-":
-        return [_spooled("stdin", lambda: nullcontext(sys.stdin.buffer), options)]
+        return [_spooled("stdin", lambda: nullcontext(sys.stdin.buffer))]
     if isinstance(source, str) and source.startswith("scenario:"):
         return [_scenario(source)]
     try:
-        if source and (local := _local(Path(source).expanduser(), options)):
+        if source and (local := _local(Path(source).expanduser())):
             return local
     except (OSError, RuntimeError) as error:
         raise VeracityError(f"cannot read {source}: {getattr(error, 'strerror', error)}") from None
@@ -48,18 +49,18 @@ def streams(source: Source, options: ReadOptions) -> list[Stream]:
     raise VeracityError(f"no such file or folder: {source}")
 
 
-def _local(path: Path, options: ReadOptions) -> list[Stream]:
+def _local(path: Path) -> list[Stream]:
     if path.is_dir():
-        return [_file(file, file.relative_to(path).as_posix(), options) for file in _data_files(path)]
+        return [_file(file, file.relative_to(path).as_posix()) for file in _data_files(path)]
     if path.is_file():
-        return [_file(path, path.name, options)]
+        return [_file(path, path.name)]
     if path.exists():  # a pipe, as from `<(command)`
-        return [_spooled(path.name, lambda: path.open("rb"), options)]
+        return [_spooled(path.name, lambda: path.open("rb"))]
     return []
 
 
-def _file(path: Path, short_name: str, options: ReadOptions) -> Stream:
-    return Stream(plain(str(path)), plain(short_name), lambda: containers.rows(path, options))
+def _file(path: Path, short_name: str) -> Stream:
+    return Stream(plain(str(path)), plain(short_name), lambda: path)
 
 
 def _data_files(folder: Path) -> list[Path]:
@@ -74,7 +75,7 @@ def _data_files(folder: Path) -> list[Path]:
     return files
 
 
-def _spooled(name: str, open_pipe: Callable[[], Any], options: ReadOptions) -> Stream:
+def _spooled(name: str, open_pipe: Callable[[], Any]) -> Stream:
     @cache
     def copy() -> IO[bytes]:
         spool = tempfile.NamedTemporaryFile(prefix="veracity-")  # noqa: SIM115 (lives as long as the stream)
@@ -83,19 +84,18 @@ def _spooled(name: str, open_pipe: Callable[[], Any], options: ReadOptions) -> S
         spool.flush()
         return spool
 
-    return Stream(name, name, lambda: containers.rows(Path(copy().name), options))
+    return Stream(name, name, lambda: Path(copy().name))
 
 
 def _in_memory(rows: Iterable[Any]) -> Stream:
     if isinstance(rows, Mapping | Conversation):
         rows = [rows]
-    kept = cache(lambda: list(rows) if isinstance(rows, Iterator) else rows)  # a generator runs only once
-    return Stream("row", "row", lambda: enumerate(kept(), 1))
+    return Stream("row", "row", cache(lambda: list(rows) if isinstance(rows, Iterator) else rows))
 
 
 def _scenario(name: str) -> Stream:
-    scenarios = importlib.import_module("veracity.scenarios")
-    return Stream(name, name, lambda: enumerate(scenarios.load(name.removeprefix("scenario:")), 1))
+    scenarios = importlib.import_module("veracity.scenarios")  # by name, because that package builds on this one
+    return Stream(name, name, cache(lambda: scenarios.load(name.removeprefix("scenario:"))))
 
 
 def _is_hub_name(name: str) -> bool:
@@ -108,5 +108,4 @@ def _is_hub_name(name: str) -> bool:
 def _hub(name: str, options: ReadOptions) -> Stream:
     from veracity.data.containers import hub
 
-    load = cache(lambda: hub.load(name, options))
-    return Stream(name, name, lambda: enumerate(load(), 1))
+    return Stream(name, name, cache(lambda: hub.load(name, options)))

@@ -11,7 +11,7 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 from veracity.amongus.game.maps import first_fault
 from veracity.amongus.labels.judging import Testimony
 from veracity.amongus.labels.statements import Passage, Statement
-from veracity.data.containers import BadFile, json_values
+from veracity.data import containers
 from veracity.data.conversation import Message
 from veracity.data.options import ReadOptions
 from veracity.data.passages import split
@@ -105,6 +105,6 @@ def _turn(row: Any, place: str) -> _Turn:
 
 def _rows(path: Path) -> Iterator[tuple[int, Any]]:
     try:
-        yield from json_values.rows(path, ReadOptions())
-    except (BadFile, EOFError) as error:
+        yield from containers.rows(path, ReadOptions())
+    except (containers.BadFile, EOFError) as error:
         raise VeracityError(f"{path}: {error}") from error

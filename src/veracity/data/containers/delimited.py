@@ -6,10 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
-from pathlib import Path
 from typing import IO, NamedTuple
 
-from veracity.data.containers import BadFile, Rows, open_text, undecodable
+from veracity.data.containers import BadFile, Rows, as_text, undecodable
 from veracity.data.formats import recognise
 from veracity.data.limits import MAX_BLANK_LINES, MAX_ROW_CHARACTERS, TOO_LONG
 from veracity.data.options import ReadOptions
@@ -43,9 +42,9 @@ class _Lines(Iterator[str]):
         return line
 
 
-def rows(path: Path, options: ReadOptions) -> Rows:
+def rows(binary: IO[bytes], options: ReadOptions) -> Rows:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
-    with open_text(path, options, newline="") as file:
+    with as_text(binary, options, newline="") as file:
         if not (header := _find_header(file.read(1 << 18), options)):
             return
         file.seek(0)

@@ -1,28 +1,42 @@
-"""Inspect's evaluation logs, through Inspect's own reader: one row for each sample and epoch."""
+"""Inspect's evaluation logs, as Inspect's own records: one row for each sample and epoch."""
 
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
+import json
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from types import ModuleType
+from typing import IO, Any
+from zipfile import ZipFile
 
-from veracity.data.containers import BadFile, Rows, suffix
+from veracity.data.containers import ZIP, BadFile, Rows
 from veracity.data.options import ReadOptions
 from veracity.errors import require
 
 
-def rows(path: Path, options: ReadOptions) -> Rows:
+def rows(file: IO[bytes], options: ReadOptions) -> Rows:
     logs = require("inspect_ai.log", "inspect")
+    zipped = file.read(len(ZIP)) == ZIP
+    file.seek(0)
     try:
-        if suffix(path) == ".eval":
-            log = logs.read_eval_log(path, header_only=True)
-            samples = logs.read_eval_log_samples(path, all_samples_required=False, resolve_attachments=True)
-        else:
-            log = logs.read_eval_log(path, resolve_attachments=True, format="json")
-            samples = log.samples or []
+        log = logs.read_eval_log(file, header_only=zipped, format="eval" if zipped else "json")
+        samples = _archived(file, log.eval, logs) if zipped else log.samples or []
         for number, sample in enumerate(samples, 1):
-            yield number, _row(sample, log.eval)
+            yield number, _row(logs.resolve_sample_attachments(sample), log.eval)
     except Exception as error:  # Inspect passes on whatever its archive and JSON libraries raise
         cause = str(error).partition("\n")[0]
         raise BadFile(f"Inspect cannot read this log ({cause}): check it with `inspect log dump`") from error
+
+
+def _archived(file: IO[bytes], spec: Any, logs: ModuleType) -> Iterator[Any]:
+    """One sample at a time, in the data set's order.
+
+    `read_eval_log_samples` parses the archive's whole directory again for each, which takes quadratic time.
+    """
+    with ZipFile(file) as archive:
+        stored = dict.fromkeys(name for name in archive.namelist() if fnmatchcase(name, "samples/*.json"))
+        epochs = range(1, (spec.config.epochs or 1) + 1)
+        planned = [f"samples/{id}_epoch_{epoch}.json" for id in spec.dataset.sample_ids or () for epoch in epochs]
+        for name in dict.fromkeys(name for name in planned if name in stored) | stored:
+            yield logs.EvalSample.model_validate(json.loads(archive.read(name)), context={"deserializing": True})
 
 
 def _row(sample: Any, spec: Any) -> dict[str, Any]:

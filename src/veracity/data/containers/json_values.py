@@ -2,10 +2,9 @@
 
 import json
 import re
-from pathlib import Path
 from typing import IO, Any
 
-from veracity.data.containers import BadFile, Rows, open_text, undecodable
+from veracity.data.containers import BadFile, Rows, as_text, undecodable
 from veracity.data.limits import MAX_ROW_CHARACTERS, TOO_DEEP, TOO_LONG
 from veracity.data.messages import is_message
 from veracity.data.options import ReadOptions
@@ -16,8 +15,8 @@ _GAP = re.compile(r"[\s,\ufeff\x1e]*")  # files joined with `cat` keep their byt
 _decode = json.JSONDecoder().raw_decode
 
 
-def rows(path: Path, options: ReadOptions) -> Rows:
-    with open_text(path, options) as file:
+def rows(binary: IO[bytes], options: ReadOptions) -> Rows:
+    with as_text(binary, options) as file:
         cursor = _Cursor(file)
         in_array = False
         while first := cursor.skip_gap():

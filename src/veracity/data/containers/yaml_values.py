@@ -7,12 +7,11 @@ tags, and measures nesting and aliases before they cost anything.
 import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import IO, Any
 
 import yaml
 
-from veracity.data.containers import BadFile, Rows, open_text, undecodable
+from veracity.data.containers import BadFile, Rows, as_text, undecodable
 from veracity.data.limits import (
     MAX_ALIAS_GROWTH,
     MAX_DEPTH,
@@ -24,12 +23,12 @@ from veracity.data.limits import (
 from veracity.data.messages import is_message
 from veracity.data.options import ReadOptions
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+SAFE_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _JSON_SCALAR = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?(e[-+][0-9]+)?")
 
 
-def rows(path: Path, options: ReadOptions) -> Rows:
-    with open_text(path, options) as file:
+def rows(binary: IO[bytes], options: ReadOptions) -> Rows:
+    with as_text(binary, options) as file:
         builder = _Builder(file, options)
         try:
             for event in builder.events:
@@ -53,7 +52,7 @@ def _items(builder: "_Builder") -> Rows:
 class _Builder:
     def __init__(self, file: IO[str], options: ReadOptions) -> None:
         self.file, self.options = file, options
-        self.events: Iterator[Any] = yaml.parse(self, _LOADER)  # type: ignore[arg-type]
+        self.events: Iterator[Any] = yaml.parse(self, SAFE_LOADER)  # type: ignore[arg-type]
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         self.line = 1
         self.values = self.aliased = self.characters = self.buffered = 0
