@@ -2,11 +2,13 @@ import socket
 from pathlib import Path
 
 import pytest
+import ray
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.conftest import planted, write_jsonl
-from veracity.integrations.ray_cluster import Share, cause_of
+from veracity.errors import VeracityError
+from veracity.integrations.ray_cluster import Share, cause_of, connected
 
 HEAD, GPUS = {"CPU": 4}, {"CPU": 96, "GPU": 8}
 
@@ -40,6 +42,33 @@ def test_the_cause_is_found_in_a_message_from_ray():
     cause = "ModuleNotFoundError: No module named 'veracity'"
     assert cause_of(RuntimeError(f"The actor died.\n  File x, line 1\n{cause}\n\nTo retry, configure...")) == cause
     assert cause_of(ConnectionError("No cluster.\nStart one.")) == "No cluster."
+
+
+def test_a_local_cluster_would_ask_no_metadata_address_about_a_tpu(monkeypatch):
+    """No cluster starts: this runs only Ray's survey of the machine, with a stand-in for the address."""
+    from ray._private.accelerators import tpu
+    from ray._private.resource_and_label_spec import ResourceAndLabelSpec
+
+    asked = []
+
+    def survey(*_, resources=None, **__):
+        ResourceAndLabelSpec(resources=resources).resolve(is_head=True, node_ip_address="127.0.0.1")
+
+    monkeypatch.setattr(tpu, "_get_tpu_metadata", lambda key: asked.append(key))
+    monkeypatch.setattr(tpu.TPUAcceleratorManager, "get_current_node_num_accelerators", lambda: 4)
+    monkeypatch.setattr(ray, "init", survey)
+    with connected("local"):
+        assert not asked
+    survey(resources={"TPU": 4})
+    assert asked
+
+
+@pytest.mark.parametrize("name", ["ray_constants.ENABLE_RAY_CLUSTER", "services.start_api_server"])
+def test_a_ray_that_cannot_be_kept_to_this_machine_does_not_start(monkeypatch, name):
+    monkeypatch.delattr(f"ray._private.{name}")
+    monkeypatch.setattr(ray, "init", lambda *_, **__: pytest.fail("it started"))
+    with pytest.raises(VeracityError, match="cannot use Ray"), connected("local"):
+        pass
 
 
 @pytest.mark.parametrize(

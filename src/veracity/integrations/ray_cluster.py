@@ -30,13 +30,20 @@ def connected(address: str) -> Iterator[None]:
         return
     check_address(address)
     with ExitStack() as stack:
-        stack.enter_context(_quiet())
-        impatient = patch("ray._private.ray_constants.NUM_REDIS_GET_RETRIES", 1)
-        stack.enter_context(_private() if address == "local" else impatient)
+        try:
+            stack.enter_context(_quiet())
+            impatient = patch("ray._private.ray_constants.NUM_REDIS_GET_RETRIES", 1)
+            stack.enter_context(_private() if address == "local" else impatient)
+        except AttributeError as error:
+            raise VeracityError(f"cannot use Ray {ray.__version__} ({error}): install Ray 2.61") from error
+        # Ray asks Google's metadata address about any TPU that it finds.
+        resources = {"TPU": 0} if address == "local" else None
         stack.callback(ray.shutdown, wait_for_processes=True)
         try:
             with _without_standard_error():
-                ray.init(address, include_dashboard=False, log_to_driver=False, configure_logging=False)
+                ray.init(
+                    address, resources=resources, include_dashboard=False, log_to_driver=False, configure_logging=False
+                )
         except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
             raise VeracityError(f"cannot use Ray at {address}: {cause_of(error)}") from error
         yield
@@ -50,7 +57,7 @@ def cause_of(error: BaseException) -> str:
 
 @contextmanager
 def _private() -> Iterator[None]:
-    """Ray has no public setting for either of these."""
+    """Ray has no public setting for either of these. `patch` fails if a name has gone, and so no cluster starts."""
     with (
         # Otherwise Ray turns a loopback address into the machine's own, and listens on every interface.
         patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
