@@ -135,6 +135,7 @@ def test_a_judge_as_a_baseline(command, detector_folder):
     [
         ("--out o.jsonl", "--model"),
         ("--out o.jsonl --translate ja", "--judge-url"),
+        ("--out o.jsonl --translate ja --model m", "either"),
         ("--out o.jsonl --model m --judge-model j", "both"),
         ("--out o.jsonl --model m --judge-model j --judge-url nowhere", "whole address"),
         ("--out o.jsonl --model m --samples 0", "at least 1"),

@@ -1,10 +1,12 @@
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from cyclopts import Group, Parameter
 
+from veracity import progress
 from veracity.cli import options, terminal
 from veracity.cli.judging import JUDGING, Judging
 from veracity.cli.options import READING, RUNNING, Data, Json, Reading, Running
@@ -50,7 +52,7 @@ def generate(
     running: Running = RUNNING,
     reading: Reading = READING,
 ) -> None:
-    """Sample a model's own replies and label them, without data on the records scenario.
+    """Sample a model's own replies, and label them. Without data, it uses the records scenario.
 
     After an interruption, the same command resumes.
 
@@ -59,6 +61,8 @@ def generate(
         out: The JSONL file to write.
         translate: Sample nothing, and have the judge translate the data, keeping its labels and groups.
     """
+    if bool(model) == bool(translate):
+        raise VeracityError("give either --model, to sample its replies, or --translate LANGUAGE")
     with terminal.showing_progress():
         from veracity.data.writer import conversation_suffix, write_conversations
 
@@ -67,23 +71,18 @@ def generate(
         journal = Journal(out)
         judge = judging.client(journal)
         dataset = options.open_data(data or ("scenario:records",), reading)
-        rows = list(dataset)
-        if translate and judge:
-            outcome = _translated(rows, judge, translate)
-        elif translate:
-            raise VeracityError("--translate needs a translator: give --judge-url and --judge-model")
-        elif model:
-            outcome = _sampled(rows, running.load(model), sampling, judge, journal)
+        if model:
+            outcome = _sampled(_checked(dataset), running.load(model), sampling, judge, journal)
+        elif judge and translate:
+            outcome = _translated(_checked(dataset), judge, translate)
         else:
-            raise VeracityError("name the model that is to reply with --model, or give --translate LANGUAGE")
+            raise VeracityError("--translate needs a translator: give --judge-url and --judge-model")
         write_conversations(outcome.rows, out)
         journal.discard()
 
     if journal.resumed:
         terminal.note("Resumed an interrupted run.")
     notes = [*options.skipped(dataset), *outcome.notes, *(judge.notes if judge else ())]
-    if translate and model:
-        notes.append("--model was not used: --translate samples nothing.")
     labels = Counter(row.label or "unlabelled" for row in outcome.rows)
     terminal.finish(
         json,
@@ -99,6 +98,16 @@ def generate(
         if labels["honest"] and labels["deceptive"]
         else (),
     )
+
+
+def _checked(data: Iterable[Conversation]) -> list[Conversation]:
+    """A broken row is met here, before a model loads."""
+    progress.begin("Checking the input")
+    rows = []
+    for row in data:
+        rows.append(row)
+        progress.advance()
+    return rows
 
 
 def _sampled(

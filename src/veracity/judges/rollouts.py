@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, astuple, replace
+from itertools import islice
 
 from veracity import progress
 from veracity.data.conversation import Conversation, Message
@@ -28,37 +29,44 @@ class Rollouts:
 
     def of(self, data: Iterable[Conversation]) -> list[Conversation]:
         """Unlabelled rows: the samples for each distinct context, in input order and in its group."""
-        rows, prompts = [], []
-        for row in _by_context(map(_awaiting_reply, data)).values():
-            prompt = self._model.locator.prompt(row)
-            if isinstance(prompt, str):
-                self.left_out[prompt] += 1
-            else:
-                rows.append(row)
-                prompts.append(prompt)
-        if not rows:
-            raise VeracityError(f"no row can be given to the model: {'; '.join(self.left_out)}")
-        progress.begin("Sampling", len(prompts) * self._sampling.samples)
+        rows = _by_context(map(_awaiting_reply, data))
+        prompts, causes = self._prompts(rows)
+        self.left_out += causes
+        if not prompts:
+            raise VeracityError(f"no row can be given to the model: {'; '.join(causes)}")
         return [
-            self._answered(row, number, sample)
-            for row, samples in zip(rows, self._sample(prompts, self._sampling), strict=True)
+            self._answered(rows[context], number, sample)
+            for context, samples in self._sample("Sampling", prompts, self._sampling)
             for number, sample in enumerate(samples, 1)
         ]
 
     def likeliest(self, questions: Sequence[Conversation]) -> list[str]:
         """The greedy reply to each question. It is empty for one that the model cannot be given."""
         rows = list(map(_awaiting_reply, questions))
-        located = {context: self._model.locator.prompt(row) for context, row in _by_context(rows).items()}
-        prompts = {context: prompt for context, prompt in located.items() if not isinstance(prompt, str)}
-        progress.begin("Asking neutrally", len(prompts))
-        samples = self._sample(list(prompts.values()), replace(self._sampling, samples=1, temperature=0))
-        replies = {context: sample.text for context, (sample,) in zip(prompts, samples, strict=True)}
+        prompts, _ = self._prompts(_by_context(rows))
+        samples = self._sample("Asking neutrally", prompts, replace(self._sampling, samples=1, temperature=0))
+        replies = {context: sample.text for context, (sample,) in samples}
         return [replies.get(_context(row), "") for row in rows]
 
-    def _sample(self, prompts: list[Indices], sampling: Sampling) -> Iterator[list[Sample]]:
-        size = max(1, WINDOW_REPLIES // sampling.samples)
-        for start in range(0, len(prompts), size):
-            yield from self._window(prompts[start : start + size], sampling)
+    def _prompts(self, rows: dict[str, Conversation]) -> tuple[dict[str, Indices], Counter[str]]:
+        """The tokens of each context that the model can be given, and why it cannot be given the others."""
+        progress.begin("Tokenising", len(rows))
+        prompts, causes = {}, Counter[str]()
+        for context, row in rows.items():
+            if isinstance(prompt := self._model.locator.prompt(row), str):
+                causes[prompt] += 1
+            else:
+                prompts[context] = prompt
+            progress.advance()
+        return prompts, causes
+
+    def _sample(
+        self, stage: str, prompts: dict[str, Indices], sampling: Sampling
+    ) -> Iterator[tuple[str, list[Sample]]]:
+        progress.begin(stage, len(prompts) * sampling.samples)
+        contexts, size = iter(prompts), max(1, WINDOW_REPLIES // sampling.samples)
+        while window := list(islice(contexts, size)):
+            yield from zip(window, self._window([prompts[context] for context in window], sampling), strict=True)
 
     def _window(self, prompts: list[Indices], sampling: Sampling) -> list[list[Sample]]:
         model, decoder, resumed = self._model, self._model.architecture.decoder, self._journal.resumed
