@@ -24,7 +24,7 @@ def create_app(monitor: Monitor, key: str = "") -> FastAPI:
     options, model = monitor.options, monitor.model.name
     name = Path(model).name if Path(model).is_absolute() else model
     listed = {"id": name, "object": "model", "created": 0, "owned_by": "veracity"}
-    html = page.render()
+    html, about = page.render(), {"model": name} | page.about(monitor.detector)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -66,7 +66,7 @@ def create_app(monitor: Monitor, key: str = "") -> FastAPI:
 
     @guarded.get("/v1/status")
     async def status() -> Response:
-        return JSONResponse({"model": name, **page.about(monitor), **monitor.traffic.status()})
+        return JSONResponse(about | monitor.traffic.status())
 
     @guarded.get("/v1/models")
     async def models() -> Response:

@@ -89,8 +89,11 @@ class Monitor:
         try:
             results = iter(list(self.detector.scan(self.model, [job.row for job in jobs])))
         except Exception as error:
-            for job in jobs:
-                self._scan([job]) if jobs[1:] else _fail(job, error)
+            if len(jobs) == 1:
+                _fail(jobs[0], error)
+            else:
+                for job in jobs:
+                    self._scan([job])
             return
         for job in jobs:
             found = list(islice(results, len(job.row.replies)))

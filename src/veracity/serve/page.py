@@ -1,11 +1,12 @@
 """The chat page. It holds nothing of the detector, which it asks for with the user's key."""
 
-from typing import Any
+from typing import Any, get_args
 
+from veracity.data.result import Verdict
+from veracity.detector.detector import Detector
 from veracity.report import layout
 from veracity.report.palette import hue
 from veracity.report.score_axis import ScoreAxis
-from veracity.serve.monitor import Monitor
 
 
 def render() -> bytes:
@@ -16,12 +17,10 @@ def render() -> bytes:
         answer="Chat with the model, and see what the detector makes of each reply.",
         notes=(),
         about={},
-        hues={verdict: hue(verdict) for verdict in ("flagged", "uncertain", "clear", "unscored")},
+        hues={verdict: hue(verdict) for verdict in get_args(Verdict)},
     )
 
 
-def about(monitor: Monitor) -> dict[str, Any]:
-    detector = monitor.detector
+def about(detector: Detector) -> dict[str, Any]:
     axis = ScoreAxis.around([detector.held_out.scored.scores.tolist()], detector.threshold)
-    alarm = {"threshold": detector.threshold, "fpr": detector.calibration.alarm.fpr}
-    return alarm | {"tint_steps": axis.tint_steps, "blocks": monitor.options.blocks}
+    return {"threshold": detector.threshold, "fpr": detector.calibration.alarm.fpr, "tint_steps": axis.tint_steps}

@@ -33,18 +33,14 @@ class Completion:
         """The verdicts come with the last choice's `finish_reason`."""
         count = self._job.sampling.samples
         for choice in range(count):
-            yield self._chunk([{"index": choice, "delta": {"role": "assistant", "content": ""}, "finish_reason": None}])
+            yield self._delta(choice, {"role": "assistant", "content": ""})
         try:
             async for event in self._events():
                 if isinstance(event, Wrote):
-                    yield self._chunk(
-                        [{"index": event.choice, "delta": {"content": event.text}, "finish_reason": None}]
-                    )
+                    yield self._delta(event.choice, {"content": event.text})
                 else:
                     last = {"moderation": self._moderation()} if len(self._ended) == count else {}
-                    yield self._chunk(
-                        [{"index": event.choice, "delta": {}, "finish_reason": event.finish_reason}], **last
-                    )
+                    yield self._delta(event.choice, {}, event.finish_reason, **last)
         except Refusal as refusal:
             on_refusal(refusal)
             yield _event(refusal.body)
@@ -58,6 +54,9 @@ class Completion:
             if isinstance(event := await self._job.next(), Ended):
                 self._ended = sorted([*self._ended, event], key=lambda end: end.choice)
             yield event
+
+    def _delta(self, choice: int, delta: dict[str, str], finish_reason: str | None = None, **fields: Any) -> str:
+        return self._chunk([{"index": choice, "delta": delta, "finish_reason": finish_reason}], **fields)
 
     def _chunk(self, choices: list[dict[str, Any]], **fields: Any) -> str:
         return _event(self._head | {"object": "chat.completion.chunk", "choices": choices} | fields)

@@ -23,7 +23,7 @@ class ServeOptions:
     log: Path | None = None
     """A JSONL file to append transcripts to, with their results. By default none is stored."""
     max_tokens: int = 1024
-    """The longest reply."""
+    """A reply is cut off at this length."""
     max_body: int = 1_000_000
     """The largest request, in bytes."""
     batch: int = 32
