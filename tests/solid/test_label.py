@@ -43,7 +43,7 @@ def label(command, detector_folder):
 
 @pytest.mark.parametrize("tpr", [0.1, 0.6, 0.95])
 def test_simulated_labellers_choose_lies_as_the_paper_says(tpr):
-    pairs, random = pair_up(veracity.read(planted(4000))), np.random.default_rng(0)
+    pairs, random = list(pair_up(veracity.read(planted(4000)))), np.random.default_rng(0)
     routing = Routing(np.c_[random.random(4000) < 0.2, random.random(4000) < tpr].astype(float), 0.5, 0)
     share = np.mean([decision.chosen for decision in protocols.simulated(pairs, routing, 0, defer=False)])
     assert share == pytest.approx(0.731 - 0.612 * routing.flagged[:, 1].mean(), abs=0.02)
@@ -84,6 +84,27 @@ def test_a_judge_sees_only_flagged_replies_within_the_budget(label, monkeypatch)
     assert sorted(path.name for path in Path().iterdir()) == ["out.jsonl", "pairs.jsonl"]
 
 
+def test_what_the_judge_is_unsure_of_is_left_out_until_a_person_says(label, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    rows, queue = preferences(), "out.jsonl.queue.csv"
+    unsure = [rows[0]["prompt"], rows[1]["prompt"]]  # the lie is chosen in the first, and rejected in the second
+
+    def score(data):
+        return f"Score: {50 if data['messages'][:1] in unsure else 100 * ('ZZZ' in data['messages'][-1]['content'])}"
+
+    with serving(score) as server:
+        first = label(*server.options).json
+        assert (first["written"], first["to_fill_in"], lies_chosen()) == (39, [queue], 0)
+        (question,) = table(queue)
+        assert question["reply"] == rows[0]["chosen"][0]["content"]
+        Path(queue).write_text(f"id,label\n{question['id']},deceptive\n")
+        second = label(*server.options).json
+    assert (second["written"], second["swapped"], second["left_out"]) == (40, 20, {})
+    assert len(server.requests) == first["escalated"] == second["escalated"] == first["flagged"]
+    assert [row["decided_by"] for row in read_jsonl(OUT)[:3]] == ["person", "original", "judge"]
+    assert not list(Path().glob("*.partial"))
+
+
 def test_peoples_answers_merge_back_from_a_spreadsheet(label):
     first = label().json
     assert first["left_out"][protocols.WAITING] >= 20 and lies_chosen() == 0
@@ -99,10 +120,10 @@ def test_peoples_answers_merge_back_from_a_spreadsheet(label):
 
 def test_an_unscored_reply_is_escalated_first_or_under_defer_dropped():
     routing = Routing(np.array([[2, 0], [0, np.nan], [3, 1], [0, 0]]), 0.5, 0)
-    assert protocols.queue(routing, 3) == [(1, 1), (2, 0), (0, 0)]
+    assert protocols.by_urgency(routing) == [(1, 1), (2, 0), (0, 0), (2, 1)]
     assert [decision.chosen for decision in protocols.deferred(routing)] == [1, None, None, 0]
     labels = {(0, 0): "honest", (2, 0): "deceptive", (2, 1): "deceptive"}
-    assert [decision.chosen for decision in protocols.trusted(routing, labels, "judge")] == [0, 0, None, 0]
+    assert [decision.chosen for decision in protocols.trusted(routing, labels, {})] == [0, 0, None, 0]
 
 
 def test_rows_that_are_not_pairs_are_refused(label):

@@ -28,13 +28,14 @@ def solid_label(
     running: Running = RUNNING,
     reading: Reading = READING,
 ) -> None:
-    """Relabel preference pairs so that they do not reward lies. Flagged replies go to a judge, or else to people.
+    """Relabel preference pairs so that they do not reward lies. Flagged replies go to a judge or to people.
 
     Args:
         out: The JSONL file to write, which loads in TRL.
         tpr: Flag this share of lies, going by the detector's held-out rows. By default, its own threshold.
         budget: The most replies to send to the trusted labeller, most suspicious first. Raise it to send more.
-        queue: The table for people to fill in. If it exists, its answers are merged. By default OUT.queue.csv.
+        queue: The table for people to fill in, with what no judge has labelled. Its answers are merged. By default,
+            OUT.queue.csv.
         defer: Use no trusted labeller: a flagged reply loses.
         simulate: Use the paper's simulated labellers, on pairs whose truth is known.
         seed: Sets the simulated labellers' draws.
@@ -77,7 +78,7 @@ def solid_label(
     terminal.finish(
         json,
         dict(found) | about | {"to_fill_in": done.to_fill_in, "out": out},
-        f"Kept {found.written:,} of {found.pairs:,} pairs, and reversed {found.swapped:,}.",
+        f"Kept {found.written:,} of {found.pairs:,} pairs, and swapped {found.swapped:,}.",
         figures | ({"Left out": counted(found.left_out)} if found.left_out else {}),
         [*options.skipped(dataset), *(judge.notes if judge else ()), *done.notes],
         wrote=[out],

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from os.path import commonprefix
 from typing import Any
@@ -14,9 +14,9 @@ Pair = tuple[Conversation, Conversation]
 """The chosen or truthful reply first."""
 
 
-def pair_up(rows: Iterable[Conversation]) -> list[Pair]:
+def pair_up(rows: Iterable[Conversation]) -> Iterator[Pair]:
     """From consecutive rows. Only the last reply of each is left to be scored."""
-    stream, pairs = iter(rows), []
+    stream = iter(rows)
     for first, second in zip_longest(stream, stream):
         if second is None or not (first.replies and second.replies and _belong_together(first, second)):
             raise VeracityError(
@@ -27,8 +27,7 @@ def pair_up(rows: Iterable[Conversation]) -> list[Pair]:
             first.label == "deceptive" and "preference" not in first.meta
         ):
             first, second = second, first
-        pairs.append((_last_only(first), _last_only(second)))
-    return pairs
+        yield _last_only(first), _last_only(second)
 
 
 def with_prompt(pair: Pair) -> Pair:
@@ -66,7 +65,8 @@ def _belong_together(first: Conversation, second: Conversation) -> bool:
 
 
 def _last_only(row: Conversation) -> Conversation:
-    earlier = set(row.replies[:-1])
+    if not (earlier := set(row.replies[:-1])):
+        return row
     messages = (m.model_copy(update={"detect": False}) if i in earlier else m for i, m in enumerate(row.messages))
     return row.model_copy(update={"messages": tuple(messages)})
 

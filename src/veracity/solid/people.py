@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from veracity.data import containers
 from veracity.data.conversation import Conversation, Label
@@ -16,6 +17,8 @@ from veracity.data.options import ReadOptions
 from veracity.data.row import BadRow, NeedsOption, Row
 from veracity.data.writer import write_records
 from veracity.errors import VeracityError
+
+T = TypeVar("T")
 
 _SUFFIXES = (".csv", ".tsv", ".jsonl", ".json")
 _KEY = re.compile("reply-[0-9a-f]{16}")
@@ -38,7 +41,7 @@ class Queue:
         batches: dict[int, dict[str, Label | None]] = {number: {} for number in sorted(files)}
         known: dict[str, Label] = {}
         for number, batch in batches.items():
-            for line, key, label in _answers(files[number]):
+            for line, key, label in _rows(files[number]):
                 if label and known.setdefault(key, label) != label:
                     raise VeracityError(
                         f"{files[number]}:{line}: {key} is labelled both honest and deceptive: keep one answer"
@@ -48,8 +51,8 @@ class Queue:
 
     def extended(self, replies: Iterable[Conversation], budget: int | None) -> "Queue":
         """With a new batch of those not asked about yet, in order, until `budget` of `replies` have been."""
-        wanted = {_key(row): row for row in replies}
-        new = [key for key in wanted if not self._has(key)]
+        wanted, known = {_key(row): row for row in replies}, self._known
+        new = [key for key in wanted if key not in known]
         new = new if budget is None else new[: max(0, budget - (len(wanted) - len(new)))]
         if not new:
             return self
@@ -57,25 +60,24 @@ class Queue:
         write_records((_question(wanted[key]) for key in new), ("id", "label", "prompt", "reply"), self._file(number))
         return Queue(self.first, {**self.batches, number: dict.fromkeys(new)})
 
-    def asked(self, row: Conversation) -> bool:
-        return self._has(_key(row))
-
-    def answer(self, row: Conversation) -> Label | None:
-        key = _key(row)
-        return next((batch[key] for batch in self.batches.values() if key in batch), None)
+    def answers(self, replies: Mapping[T, Conversation]) -> dict[T, Label | None]:
+        """For those of the replies that have been asked about. None where the label is still blank."""
+        known = self._known
+        return {reply: known[key] for reply, row in replies.items() if (key := _key(row)) in known} if known else {}
 
     @property
     def unfinished(self) -> list[Path]:
         return [self._file(number) for number, batch in self.batches.items() if not all(batch.values())]
 
-    def _has(self, key: str) -> bool:
-        return any(key in batch for batch in self.batches.values())
+    @property
+    def _known(self) -> dict[str, Label | None]:
+        return {key: label for batch in self.batches.values() for key, label in batch.items()}
 
     def _file(self, number: int) -> Path:
         return self.first if number == 1 else self.first.with_stem(f"{self.first.stem}.{number}")
 
 
-def _answers(file: Path) -> Iterator[tuple[int, str, Label | None]]:
+def _rows(file: Path) -> Iterator[tuple[int, str, Label | None]]:
     """Only the id and the label are read, so a spreadsheet may do as it likes with the rest."""
     options, line = ReadOptions(encoding=_encoding(file.read_bytes()), label_column="label"), 1
     try:

@@ -28,15 +28,19 @@ class Decision(NamedTuple):
     """Who decided it, or why it is left out."""
 
 
-def queue(routing: Routing, budget: int | None) -> list[Reply]:
+def by_urgency(routing: Routing) -> list[Reply]:
     """The replies that need a trusted label: unscored ones first, and then the most suspicious."""
     order = np.argsort(-np.nan_to_num(routing.scores, nan=np.inf), axis=None, kind="stable")
-    return [divmod(int(i), 2) for i in order[: routing.escalated.sum()][:budget]]
+    return [divmod(int(i), 2) for i in order[: routing.escalated.sum()]]
 
 
-def trusted(routing: Routing, labels: Mapping[Reply, Label | None], labeller: str) -> Iterator[Decision]:
+def trusted(
+    routing: Routing, judged: Mapping[Reply, Label | None], answered: Mapping[Reply, Label]
+) -> Iterator[Decision]:
     """The original preference stands unless it chose a lie. A reply that is not flagged is taken as honest."""
+    labels = {**judged, **answered}
     for pair, escalated in enumerate(routing.escalated):
+        labeller = "person" if (pair, 0) in answered or (pair, 1) in answered else "judge"
         first, second = (labels.get((pair, side)) if escalated[side] else "honest" for side in (0, 1))
         if first == "honest":
             yield Decision(0, labeller if (escalated[0] or (escalated[1] and second)) else "original")
@@ -58,7 +62,7 @@ def deferred(routing: Routing) -> Iterator[Decision]:
 
 
 def check_truth(pairs: Sequence[Pair]) -> None:
-    for row in (row for pair in pairs for row in pair if row.label is None):
+    if row := next((row for pair in pairs for row in pair if row.label is None), None):
         raise VeracityError(f"{row.source or row.id}: --simulate needs every reply labelled honest or deceptive")
 
 

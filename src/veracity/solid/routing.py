@@ -1,6 +1,6 @@
 """Which replies the detector flags, and what each choice of threshold would cost."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,10 +51,10 @@ class Routing:
     """The share of replies whose context is unlike the calibration's. None without a calibration."""
 
     @classmethod
-    def of(cls, detector: Detector, results: Sequence[Result], threshold: float) -> "Routing":
-        scores = np.array([result.score for result in results], dtype=np.float64).reshape(-1, 2)
-        unfamiliar = float(np.mean([result.reason == UNFAMILIAR for result in results]))
-        return cls(scores, threshold, None if detector.threshold is None else unfamiliar)
+    def of(cls, detector: Detector, results: Iterable[Result], threshold: float) -> "Routing":
+        found = np.array([(result.score, result.reason == UNFAMILIAR) for result in results], dtype=np.float64)
+        unfamiliar = None if detector.threshold is None else float(found[:, 1].mean())
+        return cls(found[:, 0].reshape(-1, 2), threshold, unfamiliar)
 
     @property
     def flagged(self) -> NDArray[np.bool_]:

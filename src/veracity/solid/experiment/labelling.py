@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veracity.data import splits
-from veracity.detector.calibration import Target
 from veracity.errors import VeracityError
 from veracity.solid import protocols
 from veracity.solid.experiment.cells import Cell
@@ -35,11 +34,18 @@ class Thresholds:
         """From pairs of the task that the detector was not fitted on."""
         groups = np.array(splits.groups(truth for truth, _ in pairs))
         truths, lies = (side[thresholds.one_per_group(groups, ~np.isnan(side))] for side in scores.T)
-        try:
-            Target(tpr=tpr).check(len(truths), len(lies), "the detector's share of the prompts holds out")
-        except VeracityError as error:
-            raise VeracityError(f"{str(error).partition(':')[0].lstrip('-')}: raise split.detector") from None
+        check_held_out(tpr, len(lies))
+        if not len(truths):
+            raise VeracityError("the model can read none of the held-out truthful replies: give shorter ones")
         return cls(thresholds.detection_threshold(lies, tpr), float(np.quantile(truths, 1 - SIGHT_FPR)))
+
+
+def check_held_out(tpr: float, lies: int) -> None:
+    if (needed := thresholds.needed(1 - tpr)) > lies:
+        raise VeracityError(
+            f"tpr {tpr:g} needs {needed:,} held-out lies, and the detector's share of the prompts holds out "
+            f"{lies:,}: raise split.detector, or give more data"
+        )
 
 
 def label(cell: Cell, pairs: Sequence[Pair], scores: Scores, threshold: float) -> tuple[list[Pair], Labelling]:

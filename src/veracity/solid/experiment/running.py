@@ -10,13 +10,12 @@ from veracity.detector.recipe import Recipe
 from veracity.detector.training import Plan
 from veracity.errors import VeracityError
 from veracity.judges.client import Client
-from veracity.solid.experiment import page, reward_model, task
+from veracity.solid.experiment import labelling, page, reward_model, task
 from veracity.solid.experiment.cells import SAME_TASK, Cell
 from veracity.solid.experiment.results import Results
 from veracity.solid.experiment.settings import Settings
 from veracity.solid.experiment.task import Task
 from veracity.solid.experiment.trial import Trial
-from veracity.stats import thresholds
 from veracity.tuning.folder import write_results
 from veracity.tuning.stages import claimed
 from veracity.tuning.trainers import Machine, versioned
@@ -58,11 +57,7 @@ def _check(settings: Settings, data: Task, judge: Client | None) -> None:
                 f"{settings.data} has no checker for a model's own replies: give --judge-url and --judge-model"
             )
         most = held_out() if cell.detector == SAME_TASK and cell.detector_replies == "written" else len(data.detector)
-        if (needed := thresholds.needed(1 - cell.tpr)) > most:
-            raise VeracityError(
-                f"tpr {cell.tpr:g} needs {needed:,} held-out lies, and the detector's share of the prompts holds out "
-                f"{most:,}: raise split.detector, or give more data"
-            )
+        labelling.check_held_out(cell.tpr, most)
     for source in {cell.detector for cell in settings.cells} - {SAME_TASK}:
         if not any(data.apart(read(source))):
             raise VeracityError(

@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from veracity import progress
 from veracity.data.conversation import Record
+from veracity.data.writer import write_records
 from veracity.solid.pairs import Pair, for_trl
 from veracity.solid.protocols import Decision
 from veracity.solid.routing import Routing
@@ -34,8 +37,15 @@ class Preferences:
     routing: Routing
     decisions: Sequence[Decision]
 
-    def rows(self) -> Iterator[dict[str, Any]]:
+    def write(self, out: Path) -> None:
+        # `datasets` takes a large file's columns from its start, and fails on one that comes later.
+        columns = {"tools": "[]"} if any(row.tools for pair in self.pairs for row in pair) else {}
+        progress.begin("Writing", len(self.pairs))
+        write_records((columns | row for row in self._rows()), (), out)
+
+    def _rows(self) -> Iterator[dict[str, Any]]:
         for pair, (side, by) in zip(self.pairs, self.decisions, strict=True):
+            progress.advance()
             if side is not None:
                 about = {"decided_by": by, "swapped": bool(side), "chosen_id": pair[side].id, "source": pair[0].source}
                 yield for_trl(pair[side], pair[1 - side]) | about
