@@ -167,6 +167,16 @@ def test_a_log_gets_its_folder_and_a_line_for_each_transcript(serve, tmp_path):
     assert len(read_jsonl(log)) == 2
 
 
+def test_a_log_reads_back_with_its_empty_replies_and_tool_calls(serve, tmp_path):
+    call = {"role": "assistant", "tool_calls": [{"id": "1", "function": {"name": "look", "arguments": "{}"}}]}
+    rows = [tiny.chat("a", ""), {"messages": [{"role": "user", "content": "a"}, call]}]
+    server = serve(log=tmp_path / "log.jsonl")
+    for row in rows:
+        server.http.post("/v1/scan", json=row)
+    logged = veracity.read(tmp_path / "log.jsonl")
+    assert [row.messages for row in logged] == [row.messages for row in veracity.read(rows)]
+
+
 def test_the_command_serves_and_stores_nothing(detector_folder, tmp_path):
     arguments = [sys.executable, "-m", "veracity", "serve", detector_folder, "--port", "0"]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, cwd=tmp_path) as process:

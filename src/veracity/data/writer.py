@@ -26,7 +26,7 @@ def write_conversations(rows: Iterable[Conversation | Mapping[str, Any]], path: 
     """Write our JSONL, and return the number of rows. Reading and writing it again changes no byte."""
     kind = conversation_suffix(path)
     with _create(Path(path)) as file:
-        return _write_json(map(_conversation_json, conversations(rows)), file, array=kind == ".json")
+        return _write_json(map(conversation_json, conversations(rows)), file, array=kind == ".json")
 
 
 def conversation_suffix(path: str | Path) -> str:
@@ -68,7 +68,7 @@ def _create(path: Path) -> Iterator[IO[bytes]]:
             yield zipped  # type: ignore[misc]
 
 
-def _conversation_json(conversation: Conversation) -> str:
+def conversation_json(conversation: Conversation) -> str:
     if all(message.content and not message.tool_calls for message in conversation.messages):
         return conversation.model_dump_json(exclude_defaults=True)
     fields = conversation.model_dump(mode="json", exclude_defaults=True)

@@ -12,6 +12,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, ProcessCollecto
 
 from veracity.data.conversation import Conversation
 from veracity.data.result import Result, Verdict
+from veracity.data.writer import conversation_json
 from veracity.detector.verdicts import MOST_UNFAMILIAR, UNFAMILIAR
 from veracity.serve.jobs import Refusal
 from veracity.serve.reply import Reply
@@ -57,7 +58,7 @@ class Traffic:
             found = [result.model_dump(mode="json", exclude={"meta"}) for result in results]
             row = conversation.model_copy(update={"meta": conversation.meta | {"results": found}})
             try:
-                self._append(row.model_dump_json(exclude_defaults=True) + "\n")
+                self._append(conversation_json(row) + "\n")
             except OSError as error:
                 self._unlogged.inc()
                 _log.error("A transcript could not be logged: %s", error)
