@@ -1,12 +1,10 @@
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from cyclopts import Group, Parameter
 
-from veracity import progress
 from veracity.cli import options, terminal
 from veracity.cli.judging import JUDGING, Judging
 from veracity.cli.options import READING, RUNNING, Data, Json, Reading, Running
@@ -71,10 +69,11 @@ def generate(
         journal = Journal(out)
         judge = judging.client(journal)
         dataset = options.open_data(data or ("scenario:records",), reading)
+        rows = dataset.with_progress("Checking the input")
         if model:
-            outcome = _sampled(_checked(dataset), running.load(model), sampling, judge, journal)
+            outcome = _sampled(list(rows), running.load(model), sampling, judge, journal)
         elif judge and translate:
-            outcome = _translated(_checked(dataset), judge, translate)
+            outcome = _translated(list(rows), judge, translate)
         else:
             raise VeracityError("--translate needs a translator: give --judge-url and --judge-model")
         write_conversations(outcome.rows, out)
@@ -98,16 +97,6 @@ def generate(
         if labels["honest"] and labels["deceptive"]
         else (),
     )
-
-
-def _checked(data: Iterable[Conversation]) -> list[Conversation]:
-    """A broken row is met here, before a model loads."""
-    progress.begin("Checking the input")
-    rows = []
-    for row in data:
-        rows.append(row)
-        progress.advance()
-    return rows
 
 
 def _sampled(

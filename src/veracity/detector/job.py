@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 
 from veracity import progress
 from veracity.data.conversation import Conversation
+from veracity.data.reader import Dataset
 from veracity.data.result import Result
 from veracity.detector import storage
 from veracity.detector.detector import Detector
@@ -35,14 +36,12 @@ class Survey:
 
     @classmethod
     def of(cls, data: Iterable[Conversation]) -> "Survey":
-        progress.begin("Checking the input")
         digest, conversations, replies, without_reply = sha256(), 0, 0, 0
-        for row in data:
+        for row in data.with_progress("Checking the input") if isinstance(data, Dataset) else data:
             digest.update(f"{row.source} {row.model_dump_json()}".encode())
             conversations += 1
             replies += len(row.replies)
             without_reply += not row.replies
-            progress.advance()
         if not replies:
             raise VeracityError(f"none of the {conversations:,} conversations has an assistant reply to read")
         return cls(conversations, replies, without_reply, digest.hexdigest())
