@@ -1,6 +1,7 @@
 from veracity import progress
 from veracity.cli import terminal
 from veracity.cli.options import DetectorFolder, Json
+from veracity.detector import hub
 
 DERIVED = (
     "The files hold no transcript. They hold digests of the rows, hashed words and activations of contexts, "
@@ -18,6 +19,7 @@ def push(
         public: Let anyone read it. By default it is private.
         model: The Hub name of the detector's model, if the detector knows it as a local folder.
     """
+    hub.check_names(name, model)
     with terminal.showing_progress():
         from veracity.detector import description, sharing
         from veracity.detector.detector import Detector

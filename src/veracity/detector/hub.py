@@ -13,8 +13,10 @@ _REPOSITORY = r"(\w[\w.-]*)/\w[\w.-]*"
 _NAME = re.compile(rf"(hf://)?({_REPOSITORY})(?:@(\w[\w./-]*))?", re.ASCII)
 
 
-def is_repository(name: str) -> bool:
-    return re.fullmatch(_REPOSITORY, name, re.ASCII) is not None
+def check_names(*names: str | None) -> None:
+    for name in names:
+        if name is not None and not re.fullmatch(_REPOSITORY, name, re.ASCII):
+            raise VeracityError(f"{name} is not a Hub name: write OWNER/NAME")
 
 
 def parse(name: str) -> Path | tuple[str, str | None]:

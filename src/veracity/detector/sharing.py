@@ -6,21 +6,17 @@ from pathlib import Path
 from veracity.detector import hub, storage
 from veracity.detector.detector import Detector
 from veracity.detector.manifest import Manifest, Subject
-from veracity.errors import VeracityError
 
 
 def push(detector: Detector, name: str, *, public: bool, model: str | None) -> tuple[str, str]:
     """The repository's address, and the commit."""
-    if not hub.is_repository(name):
-        raise VeracityError(f"{name} is not a Hub name: write OWNER/NAME")
+    hub.check_names(name, model)
     shared = replace(detector, manifest=anonymous(detector.manifest, model))
     return hub.upload(name, storage.files(shared, name), public=public)
 
 
 def anonymous(manifest: Manifest, model: str | None) -> Manifest:
     """`model` is the Hub name of the model that the detector is calibrated for."""
-    if model is not None and not hub.is_repository(model):
-        raise VeracityError(f"--model {model} is not a Hub name: write OWNER/NAME")
 
     def renamed(subject: Subject) -> Subject:
         known = model if subject.fingerprint == manifest.model.fingerprint else None
