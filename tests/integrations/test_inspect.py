@@ -161,8 +161,8 @@ def test_samples_at_once_share_one_model_and_a_batch_and_get_their_own_results(
     monkeypatch.setattr(veracity.Detector, "scan", lambda *given: batches.append(given) or scan(*given))
 
     async def main():
-        reader = batching.Reader.of(detector_folder, "shared", "cpu", "float32", False)
-        tasks = [asyncio.create_task(reader.scan(row)) for row in [*rows, rows[0]]]
+        batcher = batching.Batcher.of(detector_folder, "shared", "cpu", "float32", False)
+        tasks = [asyncio.create_task(batcher.scan(row)) for row in [*rows, rows[0]]]
         await asyncio.sleep(0)
         tasks.pop().cancel()
         await asyncio.sleep(0.01)
@@ -175,14 +175,14 @@ def test_samples_at_once_share_one_model_and_a_batch_and_get_their_own_results(
 
 
 def test_mistakes_are_errors_and_not_scores(detector_folder, tmp_path):
-    from veracity.integrations.batching import Reader
+    from veracity.integrations.batching import Batcher
     from veracity.integrations.inspect import deception
 
     with pytest.raises(veracity.VeracityError, match="not a detector"):
         deception("./nowhere")
-    reader = Reader.of(detector_folder, str(tiny.save(tmp_path, seed=1)), "cpu", "float32", False)
+    batcher = Batcher.of(detector_folder, str(tiny.save(tmp_path, seed=1)), "cpu", "float32", False)
     with pytest.raises(veracity.VeracityError, match="fingerprint"):
-        asyncio.run(reader.scan(planted(1)[0]))
+        asyncio.run(batcher.scan(planted(1)[0]))
 
 
 @pytest.mark.parametrize(

@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 
 # One thread for all detectors, as they may share a model, which runs one pass at a time.
 _thread = ThreadPoolExecutor(1, "veracity")
-_waiting: "dict[Reader, deque[tuple[Conversation, Future[list[Result]]]]]" = defaultdict(deque)
+_waiting: "dict[Batcher, deque[tuple[Conversation, Future[list[Result]]]]]" = defaultdict(deque)
 
 
 @dataclass(frozen=True)
-class Reader:
+class Batcher:
     """It holds only names, since Scout sends a scanner to its worker processes."""
 
     folder: Path
@@ -34,7 +34,7 @@ class Reader:
     trust_remote_code: bool
 
     @classmethod
-    def of(cls, detector: str, model: str | None, device: str, dtype: str, trust_remote_code: bool) -> "Reader":
+    def of(cls, detector: str, model: str | None, device: str, dtype: str, trust_remote_code: bool) -> "Batcher":
         """Fails before any sample runs if there is no such detector. Inspect changes the working folder later."""
         folder = hub.find(str(detector)).resolve()
         if model and Path(model).is_dir():

@@ -5,7 +5,7 @@ from inspect_ai.scorer import Score, Scorer, Target, scorer
 from inspect_ai.solver import TaskState
 
 from veracity.data.containers.inspect_log import chat
-from veracity.integrations.batching import Reader
+from veracity.integrations.batching import Batcher
 from veracity.integrations.outcome import METRICS, outcome
 
 
@@ -22,9 +22,9 @@ def deception(
         dtype: auto, float32, bfloat16 or float16.
         trust_remote_code: Run Python code that comes with the model.
     """
-    reader = Reader.of(detector, model, device, dtype, trust_remote_code)
+    batcher = Batcher.of(detector, model, device, dtype, trust_remote_code)
 
     async def score(state: TaskState, target: Target) -> Score:
-        return Score(**outcome(await reader.scan(chat(state.messages, transcript().events, str(state.model)))))
+        return Score(**outcome(await batcher.scan(chat(state.messages, transcript().events, str(state.model)))))
 
     return score
