@@ -13,7 +13,7 @@ from scipy.stats import chisquare
 import veracity
 from tests import tiny
 from tests.tiny import chat
-from veracity.model import shared_batch, stepper
+from veracity.model import few_rows, shared_batch, stepper
 from veracity.model.drawing import draw
 from veracity.model.generation import sample
 from veracity.model.sampling import Sampling
@@ -215,3 +215,16 @@ def test_a_reply_is_written_in_the_context_in_which_it_is_read(name):
     (row,) = veracity.read([chat("Hi", "Hello", "Well?", "Fine.", system="Be kind.")])
     read = locator.locate(row, [4], "answer")[4].row
     assert locator.prompt(row).tolist() == read.tokens[: read.positions[0]].tolist()
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 5), (3, 2)])
+def test_a_product_split_by_thread_is_the_plain_one_and_the_layer_is_given_back(shape, monkeypatch):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 4)
+    layers = [torch.nn.Linear(6, 8), torch.nn.Linear(6, 12, bias=False), torch.nn.Linear(6, 7)]
+    inputs = torch.randn(*shape, 6)
+    with few_rows.split_by_thread(layers, rows=5):
+        assert ["forward" in vars(layer) for layer in layers] == [True, True, False]
+        outputs = [layer(inputs) for layer in layers]
+    assert not any("forward" in vars(layer) for layer in layers)
+    for layer, output in zip(layers, outputs, strict=True):
+        torch.testing.assert_close(output, layer(inputs))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import torch
 from torch import nn
 
 from veracity.errors import VeracityError
@@ -48,6 +49,11 @@ class Architecture:
     @property
     def width(self) -> int:
         return self.config.hidden_size
+
+    @property
+    def input_device(self) -> torch.device:
+        device = self.decoder.get_input_embeddings().weight.device
+        return torch.device("cpu") if device.type == "meta" else device  # offloaded: accelerate moves the inputs
 
     @property
     def context_length(self) -> int:

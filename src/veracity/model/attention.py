@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface, AttentionMaskInterface
 
 from veracity.model.architectures import special_attention
-from veracity.model.tree import Indices, ancestry
+from veracity.model.tree import Branch, Indices, ancestry, tiles
 
 TREE_ATTENTION = "veracity_tree"
 
@@ -37,6 +38,20 @@ class Reach:
 
     allows: Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
 
+    def mask(self, queries: Indices, keys: Indices, visible: NDArray[np.bool_], like: Tensor) -> Tensor:
+        """To add to the attention logits: hides all but the `visible` pairs of positions that the rule allows."""
+        asking, asked, seen = (torch.as_tensor(array, device=like.device) for array in (queries, keys, visible))
+        zero = asked.new_zeros(1, 1)
+        allowed = self.allows(zero, zero, asking, asked) & seen
+        return torch.where(allowed, like.new_zeros(()), torch.finfo(like.dtype).min)
+
+
+def tree_inputs(tokens: Indices, positions: Indices, device: torch.device) -> dict[str, Tensor]:
+    """What a model is called with, for branches laid end to end."""
+    # Without a mask, transformers would take each branch for a row of its own.
+    arrays = {"input_ids": tokens, "position_ids": positions, "attention_mask": np.ones(len(tokens), dtype=bool)}
+    return {name: torch.as_tensor(array[None], device=device) for name, array in arrays.items()}
+
 
 class Tile:
     """Tokens that attend in one call. Their keys are put right after the `depth` keys of the path."""
@@ -55,11 +70,8 @@ class Tile:
     def mask(self, reach: Reach, like: Tensor) -> Tensor:
         """(1, 1, tile, path + tile), to add to the attention logits."""
         if (reach, like.device) not in self._masks:
-            keys = torch.as_tensor(np.concatenate([np.arange(self.depth), self.positions]), device=like.device)
-            zero = keys.new_zeros(1, 1)
-            allowed = reach.allows(zero, zero, keys[self.depth :, None], keys[None])
-            allowed = allowed & torch.as_tensor(self.visible, device=like.device)
-            mask = torch.where(allowed, like.new_zeros(()), torch.finfo(like.dtype).min)
+            keys = np.concatenate([np.arange(self.depth), self.positions])
+            mask = reach.mask(self.positions[:, None], keys[None], self.visible, like)
             self._masks[reach, like.device] = mask[None, None]
         return self._masks[reach, like.device]
 
@@ -76,16 +88,16 @@ class Tile:
 class Walk:
     """The keys and values of the current path from the root, for each layer, kept from chunk to chunk."""
 
-    def __init__(self, capacity: int) -> None:
-        self._capacity = capacity
+    def __init__(self, longest: int, tile: int) -> None:
+        self._capacity, self._tile = longest + tile, tile
         self._paths: list[tuple[Tensor, Tensor]] = []
         self._tiles: Sequence[Tile] = ()
         self._calls = 0
 
     @contextmanager
-    def over(self, tiles: Sequence[Tile]) -> Iterator[None]:
+    def over(self, chunk: Sequence[Branch], positions: Indices) -> Iterator[None]:
         """Serve the attention calls of one chunk's forward pass."""
-        self._tiles, self._calls = tiles, 0
+        self._tiles, self._calls = [Tile(start, end, positions) for start, end in tiles(chunk, self._tile)], 0
         with attending(self.attend):
             yield
 

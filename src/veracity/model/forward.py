@@ -11,7 +11,7 @@ from torch import Tensor
 from veracity.errors import VeracityError
 from veracity.model import lanes, tree
 from veracity.model.architectures import Architecture
-from veracity.model.attention import TREE_ATTENTION, Tile, Walk
+from veracity.model.attention import TREE_ATTENTION, Walk, tree_inputs
 from veracity.model.sites import Tap
 from veracity.model.taps import Reader, is_out_of_memory, tapping
 from veracity.model.tree import Branch, Row
@@ -106,23 +106,18 @@ class ForwardPass:
 
     def _walk(self, reader: Reader, context: bool, rows: Sequence[Row], branches: list[Branch], size: int) -> Stream:
         longest = max(branch.end for branch in branches)
-        walk = Walk(longest + self.tile)
+        walk = Walk(longest, self.tile)
+        tokens_of = [row.tokens for row in rows]
         path: Tensor | None = None  # (longest, taps, width): the activations along the current path
         layers = [tap.layer for tap in reader.taps]
         narrow = not context or layers[_middle(len(layers))] < max(layers)
         for chunk in tree.chunks(branches, size):
-            tokens = np.concatenate([rows[branch.row].tokens[branch.start : branch.end] for branch in chunk])
-            positions = np.concatenate([np.arange(branch.start, branch.end) for branch in chunk])
+            tokens, positions = tree.lay_out(tokens_of, chunk)
             wanted = np.concatenate([branch.wanted for branch in chunk])
             wanted[-1] = True  # not every MLP takes an empty input
-            with walk.over([Tile(start, end, positions) for start, end in tree.tiles(chunk, self.tile)]):
-                (hidden,) = reader(
-                    torch.from_numpy(np.flatnonzero(wanted)) if narrow else None,
-                    input_ids=torch.from_numpy(tokens)[None],
-                    position_ids=torch.from_numpy(positions)[None],
-                    # Without a mask, transformers would take each branch for a row of its own.
-                    attention_mask=torch.ones(1, len(tokens), dtype=torch.bool),
-                )
+            with walk.over(chunk, positions):
+                inputs = tree_inputs(tokens, positions, self.architecture.input_device)
+                (hidden,) = reader(torch.from_numpy(np.flatnonzero(wanted)) if narrow else None, **inputs)
             path = hidden.new_empty(longest, *hidden.shape[1:]) if path is None else path
             for branch, part in zip(chunk, hidden.split([len(branch) for branch in chunk]), strict=True):
                 path[branch.start : branch.end] = part
@@ -147,7 +142,7 @@ class ForwardPass:
             tokens = [torch.from_numpy(rows[family[-1]].tokens) for family in batch]
             padded = torch.nn.utils.rnn.pad_sequence(tokens, batch_first=True)
             with tapping(self.architecture, taps, self.architecture.exact_attention) as reader:
-                outputs = reader(input_ids=padded)
+                outputs = reader(input_ids=padded.to(self.architecture.input_device))
             for family, hidden in zip(batch, outputs, strict=True):
                 yield from ((i, select(hidden, rows[i], context)) for i in family)
 

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from veracity.model import tree
 from veracity.model.forward import ForwardPass
-from veracity.model.tree import Indices, Row
+from veracity.model.tree import Indices
 
 
 @dataclass(frozen=True)
@@ -21,16 +20,8 @@ class Packed:
 
     @classmethod
     def of(cls, rows: Sequence[Indices]) -> "Packed":
-        branches = tree.branches([Row(row, np.arange(0), 0) for row in rows])
-        nodes, path, done = {}, np.arange(0), 0
-        for branch in branches:
-            nodes[branch.row] = path = np.concatenate([path[: branch.start], np.arange(done, done + len(branch))])
-            done += len(branch)
-        return cls(
-            np.concatenate([rows[branch.row][branch.start : branch.end] for branch in branches]),
-            np.concatenate([np.arange(branch.start, branch.end) for branch in branches]),
-            [nodes[i] for i in range(len(rows))],
-        )
+        branches = tree.plain_branches(rows)
+        return cls(*tree.lay_out(rows, branches), tree.nodes(branches))
 
     def inputs(self, device: torch.device) -> dict[str, Tensor]:
         visible = tree.ancestry(self.positions)[None]

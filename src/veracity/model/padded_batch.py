@@ -16,8 +16,8 @@ from veracity.model.tree import Indices
 class PaddedBatch:
     """Rows of tokens, padded on the left, and what the model remembers of them."""
 
-    def __init__(self, module: Any) -> None:
-        self._module = module
+    def __init__(self, module: Any, device: torch.device) -> None:
+        self._module, self._device = module, device
         self._accepts = signature(module.forward).parameters
         self._tokens = self._mask = torch.empty(0, 0)
         self._cache: dict[str, Cache] = {}  # under the name that this model gives it
@@ -25,7 +25,7 @@ class PaddedBatch:
     def join(self, rows: Sequence[Indices]) -> Tensor:
         """Start with `rows`. Gives the logits of their next tokens, (rows, vocabulary). None can join later."""
         padded = pad_sequence(list(map(torch.tensor, rows)), True, padding_value=-1, padding_side="left")
-        padded = padded.to("cpu" if self._module.device.type == "meta" else self._module.device)
+        padded = padded.to(self._device)
         self._tokens, self._mask = padded.clamp(min=0), (padded >= 0).long()
         return self._logits()
 

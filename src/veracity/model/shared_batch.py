@@ -18,8 +18,8 @@ from torch.nn.functional import scaled_dot_product_attention
 
 from veracity.model import tree
 from veracity.model.architectures import special_attention
-from veracity.model.attention import Attend, Reach, Tile, Walk, attending
-from veracity.model.tree import Branch, Indices, Row
+from veracity.model.attention import Attend, Reach, Walk, attending, tree_inputs
+from veracity.model.tree import Branch, Indices
 
 SPARE_SLOTS = 128
 """Lines grow by at least this much, so that keys are seldom moved."""
@@ -28,8 +28,8 @@ SPARE_SLOTS = 128
 class SharedBatch:
     """Needs the model borrowed with `TREE_ATTENTION`. Logits are (rows, vocabulary), of each row's next token."""
 
-    def __init__(self, module: Any, chunk: int, tile: int) -> None:
-        self._module, self._chunk, self._tile = module, chunk, tile
+    def __init__(self, module: Any, device: torch.device, chunk: int, tile: int) -> None:
+        self._module, self._device, self._chunk, self._tile = module, device, chunk, tile
         self._lines: list[Tensor] = []  # keys and values by turns, layer by layer: (families, heads, slots, width)
         self._positions = np.zeros((0, 0), dtype=np.int64)  # (families, slots)
         self._filled = np.zeros(0, dtype=np.int64)  # (families,)
@@ -46,13 +46,12 @@ class SharedBatch:
         self._family = np.r_[self._family, first : len(self._filled)]
         self._visible = np.r_[self._visible, slots < lengths[:, None]]
 
-        branches = tree.branches([Row(row, row[:0], 0) for row in rows])
-        walk, previous, logits = Walk(lengths.max() + self._tile), branches[0].row, []
+        branches = tree.plain_branches(rows)
+        walk, previous, logits = Walk(lengths.max(), self._tile), branches[0].row, []
         for chunk in tree.chunks(branches, self._chunk):
-            tokens = np.concatenate([rows[branch.row][branch.start : branch.end] for branch in chunk])
-            positions = np.concatenate([np.arange(branch.start, branch.end) for branch in chunk])
+            tokens, positions = tree.lay_out(rows, chunk)
             ends = np.cumsum(list(map(len, chunk)))[[branch.end == lengths[branch.row] for branch in chunk]]
-            with walk.over([Tile(start, end, positions) for start, end in tree.tiles(chunk, self._tile)]):
+            with walk.over(chunk, positions):
                 attend = partial(self._prefill, walk, count(), chunk, first, previous)
                 logits.append(self._logits(attend, tokens, positions, torch.from_numpy(ends - 1)))
             previous = chunk[-1].row
@@ -74,17 +73,9 @@ class SharedBatch:
         return self._logits(step.attend, np.array(tokens), positions, 0)
 
     def _logits(self, attend: Attend, tokens: Indices, positions: Indices, wanted: Tensor | int) -> Tensor:
-        device = "cpu" if self._module.device.type == "meta" else self._module.device
+        inputs = tree_inputs(tokens, positions, self._device)
         with attending(attend):
-            return self._module(
-                input_ids=torch.as_tensor(tokens, device=device)[None],
-                position_ids=torch.as_tensor(positions, device=device)[None],
-                # Without a mask, transformers would take each branch for a row of its own.
-                attention_mask=torch.ones(1, len(tokens), dtype=torch.bool, device=device),
-                logits_to_keep=wanted,
-                use_cache=False,
-                return_dict=True,
-            ).logits[0]
+            return self._module(**inputs, logits_to_keep=wanted, use_cache=False, return_dict=True).logits[0]
 
     def _prefill(
         self,
@@ -185,9 +176,6 @@ class _Step:
     def _mask(self, reach: Reach, like: Tensor, groups: int) -> Tensor:
         """(families, 1, groups × ranks, slots), to add to the attention logits."""
         if (reach, like.device, groups) not in self._masks:
-            queries, keys, visible = (torch.as_tensor(a, device=like.device) for a in (*self._positions, self._visible))
-            zero = keys.new_zeros(1, 1)
-            allowed = reach.allows(zero, zero, queries, keys) & visible
-            mask = torch.where(allowed, like.new_zeros(()), torch.finfo(like.dtype).min)
+            mask = reach.mask(*self._positions, self._visible, like)
             self._masks[reach, like.device, groups] = mask.repeat(1, groups, 1)[:, None]
         return self._masks[reach, like.device, groups]

@@ -10,11 +10,11 @@ import torch
 from torch import Tensor
 
 from veracity.errors import VeracityError
+from veracity.model import few_rows, tree
 from veracity.model.attention import TREE_ATTENTION
 from veracity.model.drawing import draw
 from veracity.model.forward import SMALLEST_CHUNK
 from veracity.model.model import Model
-from veracity.model.packing import Packed
 from veracity.model.padded_batch import PaddedBatch
 from veracity.model.recorder import Recorder
 from veracity.model.sampling import Sampling
@@ -62,20 +62,20 @@ class Stepper:
     def __init__(self, model: Model, taps: Sequence[Tap] = ()) -> None:
         self._model, self._recorder = model, Recorder(model.architecture, taps)
         # An adapter's layers sit inside the model that it wraps.
-        self.module = getattr(model.module, "get_base_model", lambda: model.module)()
-        if not self.module.can_generate():
+        self._module = getattr(model.module, "get_base_model", lambda: model.module)()
+        if not self._module.can_generate():
             raise VeracityError(f"{model.name} has no output head, so it cannot write replies")
         architecture, config = model.architecture, model.architecture.config
         heads = getattr(config, "num_attention_heads", 1)
         width = architecture.width * (getattr(config, "num_key_value_heads", None) or heads) // heads
-        self._most_drafts, most_bytes = CPU_BATCH if self.module.device.type == "cpu" else ACCELERATOR_BATCH
-        self._most_tokens = most_bytes // (2 * model.depth * width * self.module.dtype.itemsize)
-        self._chunk = model.forward.chunk
+        self._most_drafts, most_bytes = CPU_BATCH if self._module.device.type == "cpu" else ACCELERATOR_BATCH
+        self._most_tokens = most_bytes // (2 * model.depth * width * self._module.dtype.itemsize)
+        self._chunk, self._slow_layers = model.forward.chunk, few_rows.slow_layers(self._module)
 
-        takes_trees = {"position_ids", "logits_to_keep"} <= signature(self.module.forward).parameters.keys()
+        takes_trees = {"position_ids", "logits_to_keep"} <= signature(self._module.forward).parameters.keys()
         self._longest_shared = architecture.batchable_length if takes_trees and model.forward.shares_prefixes else 0
         # Models that keep a state of their own kind may take padding for text.
-        paddable = self.module._supports_default_dynamic_cache()
+        paddable = self._module._supports_default_dynamic_cache()
         self._longest_padded = min(architecture.batchable_length, architecture.context_length) if paddable else 0
 
         self._waiting: deque[Sequence[Draft]] = deque()  # in families, which have one context
@@ -169,7 +169,10 @@ class Stepper:
             for draft, row in self._rows.items():
                 self._rows[draft] = distinct.setdefault((row, draft.tokens[-1]), len(distinct))
             if distinct:
-                with self._recorder.recording(1 if shares else len(distinct)) as found:
+                with (
+                    few_rows.split_by_thread(self._slow_layers, len(distinct)),
+                    self._recorder.recording(1 if shares else len(distinct)) as found,
+                ):
                     parts.append(self._batch.extend(*zip(*distinct, strict=True)))
                 for hidden in found:
                     # A copy, since a model with a cache of its own kind may have read every row again.
@@ -177,9 +180,11 @@ class Stepper:
                     for draft, row in self._rows.items():
                         draft.activations.append(newest[row])
             elif shares:
-                self._batch = SharedBatch(self.module, self._chunk, self._model.forward.tile)
+                self._batch = SharedBatch(
+                    self._module, architecture.input_device, self._chunk, self._model.forward.tile
+                )
             else:
-                self._batch = PaddedBatch(self.module)
+                self._batch = PaddedBatch(self._module, architecture.input_device)
             if joining:
                 self._rows |= {draft: row for row, family in enumerate(joining, len(distinct)) for draft in family}
                 parts.append(self._join(joining, shares))
@@ -190,7 +195,7 @@ class Stepper:
         with self._recorder.recording(1 if shares else len(contexts)) as found:
             logits = self._batch.join(contexts)
         for hidden in found:
-            nodes = Packed.of(contexts).nodes
+            nodes = tree.nodes(tree.plain_branches(contexts))
             for row, family in enumerate(families):
                 own = hidden[0, nodes[row]] if shares else hidden[row, -len(contexts[row]) :]
                 for draft in family:

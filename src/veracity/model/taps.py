@@ -54,12 +54,10 @@ class Reader:
 
     def __call__(self, wanted: Tensor | None = None, **inputs: Tensor) -> Tensor:
         """(rows, tokens, taps, width). In the deepest block, tokens outside `wanted` are left unfinished."""
-        device = self._decoder.get_input_embeddings().weight.device
-        device = torch.device("cpu") if device.type == "meta" else device  # offloaded: accelerate moves the inputs
         call = self._calls[get_ident()] = _Call(inputs["input_ids"].shape, wanted)
         try:
             with torch.no_grad(), suppress(_AllRead):
-                self._decoder(**{name: value.to(device) for name, value in inputs.items()}, use_cache=False)
+                self._decoder(**inputs, use_cache=False)
         finally:
             del self._calls[get_ident()]
         return torch.stack([call.outputs[i].to(call.outputs[0].device) for i in range(len(self.taps))], dim=2)

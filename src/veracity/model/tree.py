@@ -59,6 +59,11 @@ def branches(rows: Sequence[Row]) -> list[Branch]:
     return found[::-1]
 
 
+def plain_branches(rows: Sequence[Indices]) -> list[Branch]:
+    """For rows of tokens whose activations are not read."""
+    return branches([Row(row, row[:0], 0) for row in rows])
+
+
 def halves(rows: Sequence[Row], tree: Sequence[Branch]) -> list[list[Branch]] | None:
     """The tree as two, for two lanes. None if it is small, or if no cut is even and repeats little."""
     starts, ends = np.array([(branch.start, branch.end) for branch in tree]).T
@@ -95,6 +100,21 @@ def chunks(tree: Sequence[Branch], limit: int) -> Iterator[list[Branch]]:
         chunk.append(branch)
         room -= len(branch)
     yield chunk
+
+
+def lay_out(rows: Sequence[Indices], chunk: Sequence[Branch]) -> tuple[Indices, Indices]:
+    """The tokens of some branches of `rows`, end to end, and the position of each in its own row."""
+    tokens = np.concatenate([rows[branch.row][branch.start : branch.end] for branch in chunk])
+    return tokens, np.concatenate([np.arange(branch.start, branch.end) for branch in chunk])
+
+
+def nodes(tree: Sequence[Branch]) -> list[Indices]:
+    """For each row, where its tokens are when the whole tree is laid out."""
+    found, path, done = {}, np.arange(0), 0
+    for branch in tree:
+        found[branch.row] = path = np.concatenate([path[: branch.start], np.arange(done, done + len(branch))])
+        done += len(branch)
+    return [found[row] for row in range(len(tree))]
 
 
 def tiles(chunk: Sequence[Branch], limit: int) -> Iterator[tuple[int, int]]:
