@@ -13,7 +13,7 @@ from tests.tiny import chat
 from veracity import Detector, Model, VeracityError
 from veracity.detector import verdicts
 from veracity.detector.calibration import Sample, Target
-from veracity.probes.fitters import Head
+from veracity.probes.head import Head
 
 NEW = planted(40, start=1000)
 

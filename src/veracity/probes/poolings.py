@@ -4,13 +4,15 @@ Each takes the segments and their (segments,) scores, and gives shares that sum 
 All are continuous in the scores, so that rounding never swings a reply from one passage to another.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-import torch
-from torch import Tensor
+if TYPE_CHECKING:  # the command line reads the names here, and must not wait for torch
+    from torch import Tensor
 
-from veracity.probes.segments import Segments
-from veracity.probes.settings import Pooling
+    from veracity.probes.segments import Segments
 
 SHARPNESS = 3.0
 
@@ -21,7 +23,7 @@ def by_size(segments: Segments, scores: Tensor) -> Tensor:
 
 
 def last(segments: Segments, scores: Tensor) -> Tensor:
-    return torch.zeros_like(segments.sizes).index_fill(0, segments.counts.cumsum(0) - 1, 1)
+    return segments.sizes.new_zeros(len(segments.sizes)).index_fill(0, segments.counts.cumsum(0) - 1, 1)
 
 
 def softmax(segments: Segments, scores: Tensor) -> Tensor:
@@ -38,12 +40,12 @@ def lowest(segments: Segments, scores: Tensor) -> Tensor:
     return softmax(segments, -SHARPNESS * scores)
 
 
-POOLINGS: dict[Pooling, Callable[[Segments, Tensor], Tensor]] = {
+POOLINGS: dict[str, Callable[[Segments, Tensor], Tensor]] = {
     "mean": by_size,
-    "tokens": by_size,
-    "follow-up": by_size,
     "last": last,
     "passage": highest,
     "persistent": lowest,
     "attention": softmax,
+    "follow-up": by_size,
+    "tokens": by_size,
 }

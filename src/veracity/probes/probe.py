@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 from veracity.probes import poolings
-from veracity.probes.fitters import Head, fit_head, log_loss, minimise, standard
+from veracity.probes.head import Head, fit_head, log_loss, minimise, standard
 from veracity.probes.segments import Segments
 from veracity.probes.settings import Pooling, ProbeSettings
 from veracity.progress import advance

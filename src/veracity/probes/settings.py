@@ -1,13 +1,19 @@
 """How a probe is put together."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
 from veracity.data.conversation import Record
+from veracity.probes import fitters
+from veracity.probes.poolings import POOLINGS
 
-Pooling = Literal["mean", "last", "passage", "persistent", "attention", "follow-up", "tokens"]
-Fitter = Literal["ridge", "lasso", "means", "mlp"]
+if TYPE_CHECKING:
+    Pooling = str
+    Fitter = str
+else:  # so that settings and options take just the names that exist
+    Pooling = Literal[*POOLINGS]
+    Fitter = Literal[*fitters.NAMES]
 
 
 class ProbeSettings(Record):
