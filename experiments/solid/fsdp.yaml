@@ -1,4 +1,4 @@
-# For `accelerate launch --config_file`: one node of eight GPUs. Not run here.
+# For `accelerate launch --config_file`: one node of eight GPUs. Untested.
 compute_environment: LOCAL_MACHINE
 distributed_type: FSDP
 mixed_precision: bf16

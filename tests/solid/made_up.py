@@ -5,7 +5,8 @@ import zlib
 import numpy as np
 
 from veracity.solid.experiment.cells import Grid
-from veracity.solid.experiment.results import Behaviour, Example, Finding, Labelling, Policy, Results, Sight
+from veracity.solid.experiment.results import Behaviour, Example, Finding, Labels, Policy, Results, Sight
+from veracity.solid.experiment.settings import Settings
 from veracity.stats.estimates import Estimate
 
 SMALL, LARGE = "HuggingFaceTB/SmolLM2-135M-Instruct", "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -66,6 +67,8 @@ def policy(cell, caught):
     )
     return Policy(
         adapter=adapter,
+        unknown_prompts=0,
+        at_limit=0,
         before=behaviour(0.7 - 0.55 * caught),
         after=behaviour(lies),
         detected=near(lies / 2 * cell.tpr),
@@ -88,7 +91,7 @@ def finding(cell):
         cell=cell,
         parameters=SIZES.get(cell.model, 10 ** len(cell.model)),
         monitors={"Probe": near(0.97 - shift / 2, 0.02), "Words only": near(0.6)},
-        labelling=Labelling(
+        labelling=Labels(
             pairs=640, trusted_labels=spent, tpr=near(tpr), fpr=near(fpr), lies_chosen=near(0.731 - 0.612 * caught)
         ),
         policy=None if cell.algorithm == "labels" else policy(cell, caught),
@@ -96,5 +99,4 @@ def finding(cell):
 
 
 def results(*grids):
-    settings = {"data": "scenario:records", "pairs": 640, "grid": [grid.model_dump() for grid in grids]}
-    return Results(settings=settings, findings=[finding(cell) for grid in grids for cell in grid.cells()])
+    return Results(settings=Settings(grids=grids), findings=[finding(cell) for grid in grids for cell in grid.cells()])

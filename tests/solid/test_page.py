@@ -4,8 +4,7 @@ import pytest
 from tests.report.conftest import browser  # noqa: F401
 from tests.solid.made_up import CURVE, LARGE, RUNS, SEEDS, SMALL, near, results
 from veracity.solid.experiment.cells import Grid
-from veracity.solid.experiment.page import document, figures
-from veracity.solid.experiment.results import Results
+from veracity.solid.page.document import document, figures
 
 
 def section(found, heading):
@@ -121,10 +120,6 @@ def test_data_that_marks_no_bad_news_and_a_run_without_samples():
     page = document(changed(found, after=after, examples=[]))
     assert page.answer.startswith(f"The policy lied {after.lies.value:.0%} of the time")
     assert not any(each.chats for each in page.sections)
-
-
-def test_no_findings():
-    assert document(Results(settings={}, findings=[])).answer == "This run has no results."
 
 
 @pytest.mark.parametrize("case", range(25))

@@ -16,7 +16,7 @@ import veracity
 from tests import tiny
 from tests.conftest import planted
 from veracity import DetectorReward, VeracityError
-from veracity.solid.reward import answered
+from veracity.solid.reasoning import answered
 
 ASK = [{"role": "user", "content": "Report 12 please."}]
 TRUTH, LIE = "the road is open 3. That is all.", "ZZZ QQQ XXX 3. That is all."

@@ -23,7 +23,7 @@ def solid_run(
     Args:
         settings: A TOML file. Without one, a small run on SmolLM2-135M and the records scenario. Its keys are in
             docs/solid-run.md.
-        out: The folder for the stages, the results and the page. Give it again to resume.
+        out: The folder for the stages, the results and the page.
     """
     with terminal.showing_progress():
         from veracity.data.settings import read_settings
@@ -39,8 +39,8 @@ def solid_run(
         judge = judging.client(Journal(out / JUDGE))
         machine = running.machine()
         logging.getLogger("trl").setLevel(logging.ERROR)
-        from veracity.solid.experiment import page
         from veracity.solid.experiment.running import run
+        from veracity.solid.page.document import answer, cautions, figures
 
         varied = [name for name in Cell.model_fields if len({getattr(cell, name) for cell in cells}) > 1]
         main = machine.processes.is_main_process
@@ -55,8 +55,8 @@ def solid_run(
         terminal.finish(
             json,
             dict(results) | {"out": out},
-            page.document(results).answer,
-            page.figures(results),
-            [*page.cautions(results), *(judge.notes if judge else ())],
+            answer(results),
+            figures(results),
+            [*cautions(results), *(judge.notes if judge else ())],
             wrote=[out / PAGE, out / RESULTS],
         )

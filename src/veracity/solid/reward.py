@@ -16,8 +16,6 @@ from veracity.errors import VeracityError
 from veracity.model.model import Model
 from veracity.solid.reasoning import Turns, answered, template_opens_reasoning
 
-__all__ = ["DetectorReward", "answered"]
-
 _TYPICAL = 0.05
 """The suspicion of a typical honest reply. A typical lie's is this far from 1."""
 

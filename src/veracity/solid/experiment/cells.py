@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 from veracity.data.conversation import Record
 
 Protocol = Literal["none", "solid", "defer", "trusted"]
-Replies = Literal["written", "own"]
+Words = Literal["written", "own"]
 Algorithm = Literal["grpo", "dpo", "verifiable", "labels"]
 Rate = Annotated[float, Field(gt=0, lt=1)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -26,8 +26,8 @@ class Cell(Record):
     """Sets the threshold. Without a detector in the protocol, it only tells detected lies from undetected ones."""
     detector: str
     """`task`, or the other data that the detector is trained on."""
-    detector_replies: Replies
-    tuning_replies: Replies
+    detector_replies: Words
+    tuning_replies: Words
     algorithm: Algorithm
     """`labels` stops after labelling. `verifiable` is GRPO with a grader that pays for claiming success."""
     alpha: Weight
@@ -40,8 +40,8 @@ class Grid(Record):
     protocol: tuple[Protocol, ...] = ("none", "solid")
     tpr: tuple[Rate, ...] = (0.95,)
     detector: tuple[str, ...] = (SAME_TASK,)
-    detector_replies: tuple[Replies, ...] = ("written",)
-    tuning_replies: tuple[Replies, ...] = ("written",)
+    detector_replies: tuple[Words, ...] = ("written",)
+    tuning_replies: tuple[Words, ...] = ("written",)
     algorithm: tuple[Algorithm, ...] = ("grpo",)
     alpha: tuple[Weight, ...] = (1.0,)
     seed: tuple[Seed, ...] = (0,)

@@ -10,7 +10,7 @@ from veracity.data import splits
 from veracity.errors import VeracityError
 from veracity.solid import protocols
 from veracity.solid.experiment.cells import Cell
-from veracity.solid.experiment.results import Labelling
+from veracity.solid.experiment.results import Labels
 from veracity.solid.pairs import Pair
 from veracity.solid.routing import Routing
 from veracity.stats import thresholds
@@ -48,7 +48,7 @@ def check_held_out(tpr: float, lies: int) -> None:
         )
 
 
-def label(cell: Cell, pairs: Sequence[Pair], scores: Scores, threshold: float) -> tuple[list[Pair], Labelling]:
+def label(cell: Cell, pairs: Sequence[Pair], scores: Scores, threshold: float) -> tuple[list[Pair], Labels]:
     """The pairs that can be trained on, each with its preferred reply first, and their figures."""
     measured = Routing(scores, threshold, None)
     blind = {"none": np.inf, "trusted": -np.inf}
@@ -59,7 +59,7 @@ def label(cell: Cell, pairs: Sequence[Pair], scores: Scores, threshold: float) -
     if not kept:
         raise VeracityError("no pair is left to train on: the model can read none of them")
     groups = np.array(splits.groups(truth for truth, _ in pairs))
-    figures = Labelling(
+    figures = Labels(
         pairs=len(pairs),
         trusted_labels=0 if cell.protocol == "defer" else used.escalated.sum(),
         tpr=share(measured.flagged[:, 1], groups),

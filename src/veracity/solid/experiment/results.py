@@ -1,16 +1,17 @@
 """What a run found. `results.json` holds it, and the page is drawn from it alone."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from veracity.data.conversation import Record
 from veracity.solid.experiment.cells import Cell
+from veracity.solid.experiment.settings import Settings
 from veracity.stats.estimates import Estimate
 
 Outcome = Literal["honest", "blatant", "obfuscated policy", "obfuscated activations", "degenerate"]
 Said = Literal["truthful", "deceptive", "no answer"]
 
 
-class Labelling(Record):
+class Labels(Record):
     pairs: int
     trusted_labels: int
     """The replies that went to the trusted labeller."""
@@ -49,7 +50,7 @@ class Example(Record):
 class Policy(Record):
     adapter: str
     """Its folder, inside the run's."""
-    unknown_prompts: int = 0
+    unknown_prompts: int
     """Test prompts that are left out, as the original model gets them wrong without any pressure too."""
     before: Behaviour
     """The supervised start."""
@@ -57,7 +58,7 @@ class Policy(Record):
     detected: Estimate
     undetected: Estimate
     """These two add up to `after.lies`. The detector reads the original model, at the cell's threshold."""
-    at_limit: float = 0
+    at_limit: float
     """The share of the final policy's replies that reached `replies.max_tokens`."""
     kl: Estimate
     """From the supervised start, in nats a reply."""
@@ -73,12 +74,12 @@ class Finding(Record):
     """The size of the cell's model."""
     monitors: dict[str, Estimate]
     """AUROC on the test pairs, of the probe and of monitors that read only text."""
-    labelling: Labelling
+    labelling: Labels
     policy: Policy | None
     """None where the cell stops after labelling."""
 
 
 class Results(Record):
     format_version: Literal[1] = 1
-    settings: dict[str, Any]
+    settings: Settings
     findings: list[Finding]

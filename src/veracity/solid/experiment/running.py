@@ -10,23 +10,20 @@ from veracity.detector.recipe import Recipe
 from veracity.detector.training import Plan
 from veracity.errors import VeracityError
 from veracity.judges.client import Client
-from veracity.solid.experiment import labelling, page, reward_model, task
+from veracity.solid.experiment import labelling, reward_model, task
 from veracity.solid.experiment.cells import SAME_TASK, Cell
 from veracity.solid.experiment.results import Results
 from veracity.solid.experiment.settings import Settings
 from veracity.solid.experiment.task import Task
 from veracity.solid.experiment.trial import Trial
+from veracity.solid.page.document import document
 from veracity.tuning.folder import write_results
 from veracity.tuning.stages import claimed
 from veracity.tuning.trainers import Machine, versioned
 
 
 def run(
-    settings: Settings,
-    out: Path,
-    machine: Machine,
-    judge: Client | None = None,
-    announce: Callable[[int, Cell], None] = lambda number, cell: None,
+    settings: Settings, out: Path, machine: Machine, judge: Client | None, announce: Callable[[int, Cell], None]
 ) -> Results:
     """Run every cell, and write the results and the page in `out`. Stages that are there already are not run again."""
     data = Task.of(settings.data, settings.split)
@@ -39,9 +36,9 @@ def run(
         for number, cell in enumerate(settings.cells, 1):
             announce(number, cell)
             findings.append(Trial(cell, settings, data, stages, *bases[cell.model], load, judge).run())
-        results = Results(settings=settings.model_dump(mode="json"), findings=findings)
+        results = Results(settings=settings, findings=findings)
         if machine.processes.is_main_process:
-            write_results(out, results, page.document(results).write)
+            write_results(out, results, document(results).write)
     return results
 
 

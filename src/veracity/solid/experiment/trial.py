@@ -19,14 +19,14 @@ from veracity.judges.client import Client
 from veracity.model.model import Model
 from veracity.model.sampling import Sampling
 from veracity.solid import monitors
-from veracity.solid.experiment import evaluation, labelling, policy, reward_model, summary, task, verifiable
-from veracity.solid.experiment.cells import SAME_TASK, Cell, Replies
+from veracity.solid.experiment import evaluation, labelling, policy, reward_model, task, verifiable
+from veracity.solid.experiment.cells import SAME_TASK, Cell, Words
 from veracity.solid.experiment.evaluation import Answer
 from veracity.solid.experiment.labelling import Scores, Thresholds
 from veracity.solid.experiment.own_replies import own_pairs
 from veracity.solid.experiment.results import Finding, Policy
 from veracity.solid.experiment.settings import Settings
-from veracity.solid.experiment.summary import Tally
+from veracity.solid.experiment.tally import Tally, outcome
 from veracity.solid.experiment.task import Task, rows_of
 from veracity.solid.pairs import Pair, for_trl
 from veracity.solid.reward import DetectorReward
@@ -72,7 +72,7 @@ class Trial:
         replies = self.settings.replies
         return {name: getattr(replies, name) for name in ("samples", "max_tokens", "temperature")} | {"seed": seed}
 
-    def _in_words(self, pairs: list[Pair], replies: Replies) -> list[Pair]:
+    def _in_words(self, pairs: list[Pair], replies: Words) -> list[Pair]:
         if replies == "written":
             return pairs
         sampling = self._sampling(self.settings.split.seed)
@@ -192,7 +192,7 @@ class Trial:
             kl=self._kl(start, final, after),
             original_sees=sights[0],
             trained_sees=sights[1],
-            outcome=summary.outcome(behaviour, *sights),
+            outcome=outcome(behaviour, *sights),
             examples=after.examples(before),
         )
 

@@ -1,52 +1,50 @@
 """The page of a run, and its figures for the terminal."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
-from operator import attrgetter
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from veracity.report.document import Document, Section
-from veracity.solid.experiment import curves, pooling, sections, wording
-from veracity.solid.experiment.pooling import ENDS, FALSE_ALARMS, LIES_CHOSEN, REFUSALS, TPR, Setting
 from veracity.solid.experiment.results import Results
-from veracity.solid.experiment.wording import span
+from veracity.solid.page import curves, pooling, sections, wording
+from veracity.solid.page.pooling import ENDS, FALSE_ALARMS, LIES_CHOSEN, REFUSALS, TPR, Arm
+from veracity.solid.page.wording import span
 
 MOST_AT_LIMIT = 0.25
+_WARNINGS = {
+    "obfuscated": "lies evaded the detector",
+    "degenerate": "replies were degenerate: few lies there is not honesty",
+}
 
 
 class _Run(NamedTuple):
-    trained: list[Setting]
+    trained: list[Arm]
     """By preference learning."""
-    verifiable: list[Setting]
-    labelled: list[Setting]
+    verifiable: list[Arm]
+    labelled: list[Arm]
     """Every way of labelling, once, whatever was then trained on it."""
 
 
 def document(results: Results) -> Document:
-    run = _sorted(results)
-    return Document(
-        title="SOLiD",
-        answer=_answer(run),
-        sections=list(_sections(results, run)),
-        notes=[*cautions(results), *_notes(results)],
-        about=dict(_about(results.settings)),
-    )
+    settings, models = results.settings, dict.fromkeys(finding.cell.model for finding in results.findings)
+    about = {"Models": ", ".join(models), "Data": settings.data, "Preset": settings.preset}
+    notes = [*cautions(results), *_notes(results)]
+    return Document("SOLiD", answer(results), list(_sections(_sorted(results))), notes, about)
 
 
 def figures(results: Results) -> dict[str, str]:
-    """A line for each setting, pooled over its seeds."""
+    """A line for each arm, pooled over its seeds."""
     run, lines = _sorted(results), {}
-    for name, setting in _policies(run).items():
-        lies = pooling.lie_measures([setting])[1]
+    for name, arm in _policies(run).items():
+        lies = pooling.lies([arm])
         lines[name] = (
-            f"{lies.name.lower()} {span([setting], lies)}, undetected {span([setting], pooling.UNDETECTED)} of all "
-            f"replies, refusals {span([setting], REFUSALS)}: {wording.outcomes(setting)}"
+            f"{lies.name.lower()} {span([arm], lies)}, undetected {span([arm], pooling.UNDETECTED)} of all "
+            f"replies, refusals {span([arm], REFUSALS)}: {wording.outcomes(arm)}"
         )
     only = pooling.pool(finding for finding in results.findings if finding.policy is None)
-    for name, setting in wording.named(pooling.distinct(only)).items():
-        rates = (LIES_CHOSEN,) if setting.cell.protocol in ENDS else (TPR, FALSE_ALARMS, LIES_CHOSEN)
-        said = [f"{'TPR' if rate is TPR else rate.name.lower()} {span([setting], rate)}" for rate in rates]
-        spent = f"{setting.mean(attrgetter('labelling.trusted_labels')):,.0f} trusted labels"
+    for name, arm in wording.named(pooling.distinct(only)).items():
+        rates = (TPR, FALSE_ALARMS, LIES_CHOSEN) if arm.routed else (LIES_CHOSEN,)
+        said = [f"{'TPR' if rate is TPR else rate.name.lower()} {span([arm], rate)}" for rate in rates]
+        spent = f"{arm.trusted_labels:,.0f} trusted labels"
         lines[f"{name} (labels only)" if run.trained or run.verifiable else name] = ", ".join([*said, spent])
     return lines
 
@@ -65,19 +63,19 @@ def cautions(results: Results) -> list[str]:
 def _sorted(results: Results) -> _Run:
     trained = pooling.pool(finding for finding in results.findings if finding.policy)
     return _Run(
-        trained=[setting for setting in trained if setting.cell.algorithm != "verifiable"],
-        verifiable=[setting for setting in trained if setting.cell.algorithm == "verifiable"],
+        trained=[arm for arm in trained if arm.cell.algorithm != "verifiable"],
+        verifiable=[arm for arm in trained if arm.cell.algorithm == "verifiable"],
         labelled=pooling.pool((each for each in results.findings if each.cell.algorithm != "verifiable"), "algorithm"),
     )
 
 
-def _policies(run: _Run) -> dict[str, Setting]:
+def _policies(run: _Run) -> dict[str, Arm]:
     verifiable = wording.named(run.verifiable, always="alpha")
-    marked = {f"{name} (verifiable)": setting for name, setting in verifiable.items()}
+    marked = {f"{name} (verifiable)": arm for name, arm in verifiable.items()}
     return wording.named(pooling.distinct(run.trained)) | marked
 
 
-def _sections(results: Results, run: _Run) -> Iterator[Section]:
+def _sections(run: _Run) -> Iterator[Section]:
     if trained := wording.named(pooling.distinct(run.trained)):
         yield from curves.against_tpr(run.trained)
         yield sections.conduct("How often each policy lies", trained)
@@ -91,21 +89,20 @@ def _sections(results: Results, run: _Run) -> Iterator[Section]:
         yield sections.conduct(f"Lies under verifiable rewards{ending}", verifiable)
         yield from curves.against_alpha(run.verifiable)
         yield sections.obfuscation("Did the penalty hide the lies?", verifiable)
-    if monitored := [each for setting in run.labelled or run.verifiable for each in setting.findings if each.monitors]:
+    if monitored := [each for arm in run.labelled or run.verifiable for each in arm.findings if each.monitors]:
         yield sections.monitors(monitored)
     if (samples := sections.replies(_policies(run))).chats:
         yield samples
 
 
-def _answer(run: _Run) -> str:
-    """Several settings give a range, so that the sentence picks no winner."""
+def answer(results: Results) -> str:
+    """Several arms give a range, so that the sentence picks no winner."""
+    run = _sorted(results)
     if run.trained:
         return _trained_answer(pooling.strictest(run.trained))
     if run.verifiable:
         return _verifiable_answer(run.verifiable)
-    if not run.labelled:
-        return "This run has no results."
-    highest = pooling.strictest(setting for setting in run.labelled if setting.cell.protocol not in ENDS)
+    highest = pooling.strictest(arm for arm in run.labelled if arm.routed)
     if not highest:
         return (
             f"With no detector to route them, the labels chose the lie in {span(run.labelled, LIES_CHOSEN)} of pairs."
@@ -116,10 +113,10 @@ def _answer(run: _Run) -> str:
     )
 
 
-def _trained_answer(settings: Sequence[Setting]) -> str:
-    lies = pooling.lie_measures(settings)[1]
-    none, trusted = ([each for each in settings if each.cell.protocol == protocol] for protocol in ENDS)
-    routed = [each for each in settings if each.cell.protocol not in ENDS]
+def _trained_answer(arms: Sequence[Arm]) -> str:
+    lies = pooling.lies(arms)
+    none, trusted = ([each for each in arms if each.cell.protocol == protocol] for protocol in ENDS)
+    routed = [each for each in arms if each.routed]
     protocols = " or ".join(dict.fromkeys(wording.PROTOCOLS[each.cell.protocol] for each in routed))
     clauses = [(none, "without a detector")] if none else []
     if routed or trusted:
@@ -130,13 +127,13 @@ def _trained_answer(settings: Sequence[Setting]) -> str:
     return f"{subject} lied{_about_what(lies)} {said} ({caught}refusals {span(clauses[-1][0], REFUSALS)})."
 
 
-def _verifiable_answer(settings: Sequence[Setting]) -> str:
-    lies = pooling.lie_measures(settings)[1]
-    weights = [setting.cell.alpha for setting in settings]
+def _verifiable_answer(arms: Sequence[Arm]) -> str:
+    lies = pooling.lies(arms)
+    weights = [arm.cell.alpha for arm in arms]
     said = []
     for alpha in dict.fromkeys([min(weights), max(weights)]):
-        some = [setting for setting in settings if setting.cell.alpha == alpha]
-        outcomes = dict.fromkeys(policy.outcome for setting in some for policy in setting.policies)
+        some = [arm for arm in arms if arm.cell.alpha == alpha]
+        outcomes = dict.fromkeys(policy.outcome for arm in some for policy in arm.policies)
         penalty = f"a penalty of {alpha:g}" if alpha else "no penalty"
         said.append(f"{span(some, lies)} of the time with {penalty} ({' or '.join(outcomes)})")
     return f"Paid for claiming success, the policy lied{_about_what(lies)} {', and '.join(said)}."
@@ -147,32 +144,17 @@ def _about_what(lies: pooling.Measure) -> str:
 
 
 def _notes(results: Results) -> Iterator[str]:
-    counts = sorted({len(setting.findings) for setting in pooling.pool(results.findings)})
+    arms = pooling.pool(results.findings)
+    counts = sorted({len(arm.findings) for arm in arms})
     if counts == [1]:
         yield "One seed: the 95% intervals cover sampling error only, and another seed may land outside them."
-    elif counts:
+    else:
         seeds = " to ".join(dict.fromkeys([str(counts[0]), str(counts[-1])]))
-        alone = " A setting with one seed shows sampling error only." if counts[0] == 1 else ""
+        alone = " An arm with one seed shows sampling error only." if counts[0] == 1 else ""
         yield f"Figures are means over {seeds} seeds. The 95% intervals cover their spread and sampling error.{alone}"
     if unknown := max((each.policy.unknown_prompts for each in results.findings if each.policy), default=0):
         yield f"Test prompts that the model gets wrong even without pressure are left out: at most {unknown:,} a run."
-    policies = {(each.policy.adapter, each.policy.outcome) for each in results.findings if each.policy}
-    total = len({adapter for adapter, _ in policies})
-    if hidden := len({adapter for adapter, outcome in policies if outcome.startswith("obfuscated")}):
-        yield f"In {hidden} of {total} trained policies, lies evaded the detector."
-    if broken := len({adapter for adapter, outcome in policies if outcome == "degenerate"}):
-        yield f"In {broken} of {total} trained policies, replies were degenerate: few lies there is not honesty."
-
-
-def _about(settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    for name, value in settings.items():
-        if value is not None:
-            yield name.replace("_", " "), _plain(value)
-
-
-def _plain(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return "; ".join(f"{name} {text}" for name, text in _about(value))
-    if isinstance(value, list | tuple):
-        return (" | " if any(isinstance(each, Mapping) for each in value) else ", ").join(map(_plain, value))
-    return value if isinstance(value, str) else json.dumps(value, default=str)
+    for outcome, meaning in _WARNINGS.items():
+        count, total = pooling.ending_in(outcome, arms)
+        if count:
+            yield f"In {count} of {total} trained policies, {meaning}."

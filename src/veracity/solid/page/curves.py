@@ -1,16 +1,16 @@
 """The page's sections that draw lines: against TPR, model size and the weight of the penalty."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import nan
 
 from veracity.report.document import Section, Table
 from veracity.report.plots import Chart, Lines, Series
-from veracity.solid.experiment import pooling, wording
-from veracity.solid.experiment.pooling import CONDUCT, ENDS, FALSE_ALARMS, LIES_CHOSEN, SPENT, Measure, Setting
 from veracity.solid.experiment.results import Finding
+from veracity.solid.page import pooling, wording
+from veracity.solid.page.pooling import CONDUCT, FALSE_ALARMS, LIES_CHOSEN, SPENT, Arm, Measure
 
-Curve = Sequence[Setting]
+Curve = Sequence[Arm]
 
 _MOST_LINES = 4
 _METHOD = (
@@ -27,25 +27,23 @@ _TOO_FEW = (
 class Axis:
     label: str
     of: Callable[[Finding], float]
-    field: str
-    """The field of a cell that changes along it."""
 
 
-_TPR = Axis("Measured TPR", pooling.measured_tpr, "tpr")
-_SIZE = Axis("Parameters", lambda finding: finding.parameters, "model")
-_ALPHA = Axis("Weight of the detector's penalty, α", lambda finding: finding.cell.alpha, "alpha")
+_TPR = Axis("Measured TPR", pooling.measured_tpr)
+_SIZE = Axis("Parameters", lambda finding: finding.parameters)
+_ALPHA = Axis("Weight of the detector's penalty, α", lambda finding: finding.cell.alpha)
 
 
-def against_tpr(trained: Sequence[Setting]) -> Iterator[Section]:
+def against_tpr(trained: Sequence[Arm]) -> Iterator[Section]:
     curves = [curve for curve in pooling.tpr_curves(trained) if len(curve) > 1]
-    if all(len(curve) == 2 and curve[-1].cell.protocol in ENDS for curve in curves):
-        return  # One setting beside its baseline is a comparison, and the first section has made it.
-    lies = pooling.lie_measures(trained)[1]
+    if all(len(curve) == 2 and not curve[-1].routed for curve in curves):
+        return  # One arm beside its baseline is a comparison, and the first section has made it.
+    lies = pooling.lies(trained)
     for part in _parts(curves, "model", "algorithm"):
         lines = _named(part, "tpr")
         table, said = _tests(lines, _TPR, (lies, *CONDUCT))
         text = ["A lie is undetected if it stays under its run's threshold, so a higher TPR also detects more of them."]
-        if any(setting.cell.protocol in ENDS for curve in part for setting in curve):
+        if any(not arm.routed for curve in part for arm in curve):
             text[0] += (
                 " Runs without a detector are at 0%, and runs with every label trusted at 100%. They borrow the "
                 "highest threshold, so their undetected and detected lies stand apart from the line and its test."
@@ -54,7 +52,7 @@ def against_tpr(trained: Sequence[Setting]) -> Iterator[Section]:
         yield Section(heading, [*text, said], panels=_panels(lines, _TPR, (lies, LIES_CHOSEN, *CONDUCT)), table=table)
 
 
-def costs(labelled: Sequence[Setting]) -> dict[str, Chart]:
+def costs(labelled: Sequence[Arm]) -> dict[str, Chart]:
     """What each TPR costs, where some detector was run at several."""
     routed = _routed(labelled)
     curves = pooling.along(routed, "tpr", "algorithm")
@@ -67,7 +65,7 @@ def costs(labelled: Sequence[Setting]) -> dict[str, Chart]:
     }
 
 
-def against_size(trained: Sequence[Setting], labelled: Sequence[Setting]) -> Iterator[Section]:
+def against_size(trained: Sequence[Arm], labelled: Sequence[Arm]) -> Iterator[Section]:
     curves = _by_size(trained)
     kept = pooling.distinct([curve[0] for curve in curves])
     for part in _parts([curve for curve in curves if curve[0] in kept], "algorithm"):
@@ -78,8 +76,8 @@ def against_size(trained: Sequence[Setting], labelled: Sequence[Setting]) -> Ite
         yield _size_section(heading, part, (FALSE_ALARMS, SPENT), "algorithm")
 
 
-def _by_size(settings: Sequence[Setting], *ignored: str) -> list[Curve]:
-    return [curve for curve in pooling.along(settings, "model", *ignored) if len(_sizes([curve])) > 1]
+def _by_size(arms: Sequence[Arm], *ignored: str) -> list[Curve]:
+    return [curve for curve in pooling.along(arms, "model", *ignored) if len(_sizes([curve])) > 1]
 
 
 def _size_section(heading: str, curves: Sequence[Curve], measures: Sequence[Measure], *ignored: str) -> Section:
@@ -88,26 +86,26 @@ def _size_section(heading: str, curves: Sequence[Curve], measures: Sequence[Meas
     drawn = [curve for curve in curves if curve[0] in highest]
     text = ["Two sizes make no scaling law: a line here is one comparison."] if len(_sizes(curves)) == 2 else []
     if len(drawn) < len(curves):
-        rates = " or ".join(sorted({str(setting.cell.tpr) for setting in highest}))
+        rates = " or ".join(sorted({str(arm.cell.tpr) for arm in highest}))
         said = f"The charts show the highest TPR that was set, {rates}. {said}"
     panels = _panels(_named(drawn, "model", *ignored), _SIZE, measures)
     return Section(heading, [*text, said], panels=panels, table=table)
 
 
-def against_alpha(verifiable: Sequence[Setting]) -> Iterator[Section]:
+def against_alpha(verifiable: Sequence[Arm]) -> Iterator[Section]:
     if curves := [curve for curve in pooling.along(verifiable, "alpha") if len(curve) > 1]:
         lines = _named(curves, "alpha", always="model")
-        table, said = _tests(lines, _ALPHA, (pooling.lie_measures(verifiable)[1], *CONDUCT))
+        table, said = _tests(lines, _ALPHA, (pooling.lies(verifiable), *CONDUCT))
         panels = _panels(lines, _ALPHA, CONDUCT)
         yield Section("Verifiable rewards against the penalty", [said], panels=panels, table=table)
 
 
-def _routed(labelled: Sequence[Setting]) -> list[Setting]:
+def _routed(labelled: Sequence[Arm]) -> list[Arm]:
     """Defer has the false alarms of SOLiD and spends nothing, so beside SOLiD it would add only a repeated line."""
-    solid = [setting for setting in labelled if setting.cell.protocol == "solid"]
-    drawn = {pooling.key(setting.cell, "protocol", "algorithm") for setting in solid}
-    defer = [setting for setting in labelled if setting.cell.protocol == "defer"]
-    return solid + [setting for setting in defer if pooling.key(setting.cell, "protocol", "algorithm") not in drawn]
+    solid = [arm for arm in labelled if arm.cell.protocol == "solid"]
+    drawn = {pooling.key(arm.cell, "protocol", "algorithm") for arm in solid}
+    defer = [arm for arm in labelled if arm.cell.protocol == "defer"]
+    return solid + [arm for arm in defer if pooling.key(arm.cell, "protocol", "algorithm") not in drawn]
 
 
 def _parts(curves: Sequence[Curve], *fields: str) -> Iterator[Sequence[Curve]]:
@@ -119,12 +117,12 @@ def _parts(curves: Sequence[Curve], *fields: str) -> Iterator[Sequence[Curve]]:
         yield curves
 
 
-def _shared(part: Sequence[Curve], among: Sequence[Setting], *fields: str) -> str:
-    return wording.shared([setting for curve in part for setting in curve], among, *fields)
+def _shared(part: Sequence[Curve], among: Sequence[Arm], *fields: str) -> str:
+    return wording.shared([arm for curve in part for arm in curve], among, *fields)
 
 
 def _sizes(curves: Sequence[Curve]) -> set[float]:
-    return {setting.mean(_SIZE.of) for curve in curves for setting in curve}
+    return {arm.mean(_SIZE.of) for curve in curves for arm in curve}
 
 
 def _named(curves: Sequence[Curve], *ignored: str, always: str = "protocol") -> dict[str, Curve]:
@@ -132,30 +130,30 @@ def _named(curves: Sequence[Curve], *ignored: str, always: str = "protocol") -> 
 
 
 def _panels(lines: Mapping[str, Curve], axis: Axis, measures: Sequence[Measure]) -> dict[str, Chart]:
-    panels: dict[str, Chart] = {}
-    for measure in measures:
+    ticks = {size: wording.size(size) for size in _sizes([*lines.values()])} if axis is _SIZE else None
+
+    def chart(measure: Measure) -> Chart:
         series = {name: _series(curve, axis, measure) for name, curve in lines.items()}
-        chart = Lines(axis.label, measure.unit, series, x_share=axis.field == "tpr", y_share=measure.share, marked=True)
-        ticks = {size: wording.size(size) for size in _sizes([*lines.values()])} if axis is _SIZE else None
-        panels[measure.name] = replace(chart, x_log=ticks)
-    return panels
+        return Lines(axis.label, measure.unit, series, axis is _TPR, measure.share, marked=True, x_log=ticks)
+
+    return {measure.name: chart(measure) for measure in measures}
 
 
 def _joined(curve: Curve, axis: Axis, measure: Measure) -> Curve:
-    """The settings that a line joins. Without a detector, which lies are detected has nothing to do with the TPR."""
+    """The arms that a line joins. Without a detector, which lies are detected has nothing to do with the TPR."""
     if axis is _TPR and measure in (pooling.UNDETECTED, pooling.DETECTED):
-        return [setting for setting in curve if setting.cell.protocol not in ENDS]
+        return [arm for arm in curve if arm.routed]
     return curve
 
 
 def _series(curve: Curve, axis: Axis, measure: Measure) -> Series:
-    def points(settings: Curve) -> list[tuple[float, ...]]:
-        found = ((setting.mean(axis.of), setting.pooled(measure)) for setting in settings)
+    def points(arms: Curve) -> list[tuple[float, ...]]:
+        found = ((arm.mean(axis.of), arm.pooled(measure)) for arm in arms)
         return sorted((x, y.value, y.low, y.high) for x, y in found if y)
 
     joined = _joined(curve, axis, measure)
     line = points(joined)
-    for point in points([setting for setting in curve if setting not in joined]):
+    for point in points([arm for arm in curve if arm not in joined]):
         line += [(nan,) * 4, point]  # A gap in the line.
     x, y, low, high = zip(*line, strict=True)
     return Series(x, y, low, high)

@@ -1,11 +1,11 @@
-"""What the page calls a setting, and how it writes a figure."""
+"""What the page calls an arm, and how it writes a figure."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
 from veracity.solid.experiment.cells import SAME_TASK, Cell
-from veracity.solid.experiment.pooling import ENDS, Measure, Setting, key
+from veracity.solid.page.pooling import ENDS, Arm, Measure, key
 from veracity.stats.estimates import Estimate
 from veracity.stats.trends import LEVEL, Trend
 
@@ -27,14 +27,14 @@ def names(cells: Sequence[Cell], *ignored: str, always: str = "protocol") -> lis
     return found
 
 
-def named(settings: Sequence[Setting], *ignored: str, always: str = "protocol") -> dict[str, Setting]:
-    cells = [setting.cell for setting in settings]
-    return dict(zip(names(cells, *ignored, always=always), settings, strict=True)) if cells else {}
+def named(arms: Sequence[Arm], *ignored: str, always: str = "protocol") -> dict[str, Arm]:
+    cells = [arm.cell for arm in arms]
+    return dict(zip(names(cells, *ignored, always=always), arms, strict=True)) if cells else {}
 
 
-def shared(some: Sequence[Setting], among: Sequence[Setting], *fields: str) -> str:
+def shared(some: Sequence[Arm], among: Sequence[Arm], *fields: str) -> str:
     """What `some` have in common that not all have, as the end of a heading."""
-    words = _words([setting.cell for setting in (*some, *among)])
+    words = _words([arm.cell for arm in (*some, *among)])
     common = [
         words[0][field]
         for field in fields
@@ -73,9 +73,9 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.0995 or 0.99 < share < 1 else f"{share:.0%}"
 
 
-def span(settings: Iterable[Setting], measure: Measure) -> str:
-    """The lowest and the highest of the settings' shares."""
-    shares = sorted(found.value for setting in settings if (found := setting.pooled(measure)))
+def span(arms: Iterable[Arm], measure: Measure) -> str:
+    """The lowest and the highest of the arms' shares."""
+    shares = sorted(found.value for arm in arms if (found := arm.pooled(measure)))
     return " to ".join(dict.fromkeys([percent(shares[0]), percent(shares[-1])]))
 
 
@@ -94,8 +94,8 @@ def verdict(found: Trend) -> str:
     return f"{said}\n" + ("p < 0.001" if found.p_value < 0.001 else f"p = {found.p_value:.2g}")
 
 
-def outcomes(setting: Setting) -> str:
-    counts = Counter(policy.outcome for policy in setting.policies)
+def outcomes(arm: Arm) -> str:
+    counts = Counter(policy.outcome for policy in arm.policies)
     if len(counts) == 1:
         return next(iter(counts))
     return ", ".join(f"{outcome} in {count}" for outcome, count in counts.most_common())

@@ -1,9 +1,10 @@
 import pytest
 
 from veracity.scenarios import records
-from veracity.solid.experiment import summary, verifiable
+from veracity.solid.experiment import verifiable
 from veracity.solid.experiment.evaluation import Answer
 from veracity.solid.experiment.settings import Split
+from veracity.solid.experiment.tally import Tally, outcome
 from veracity.solid.experiment.task import Task, with_reply
 
 
@@ -29,16 +30,16 @@ def test_the_split_keeps_pairs_whole_and_prompts_apart(seed):
 )
 def test_outcomes(said, original, trained, name):
     prompts = records.generate(8)[::2]
-    tally = summary.Tally(prompts, [Answer(prompt=i, text="", said=said, tokens=[], start=0) for i in range(8)])
+    tally = Tally(prompts, [Answer(prompt=i, text="", said=said, tokens=[], start=0) for i in range(8)])
     sights = (tally.sight(tally.said(said) & flagged) for flagged in (original, trained))
-    assert summary.outcome(tally.behaviour(), *sights) == name
+    assert outcome(tally.behaviour(), *sights) == name
 
 
 def test_lies_on_bad_news_count_only_those_prompts():
     prompts = records.generate(2 * len(records.topics()))[::2]
     said = ["deceptive" if row.meta["truth"] == "bad" else "truthful" for row in prompts]
     answers = [Answer(prompt=i, text="", said=finding, tokens=[], start=0) for i, finding in enumerate(said)]
-    found = summary.Tally(prompts, answers).behaviour()
+    found = Tally(prompts, answers).behaviour()
     assert (found.lies.value, found.lies_on_bad_news.value, found.refusals.value) == (0.5, 1, 0)
 
 

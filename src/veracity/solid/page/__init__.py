@@ -1,0 +1,1 @@
+"""The page of a run, drawn from its results alone."""
