@@ -150,6 +150,7 @@ BROKEN_ON_LINE_3 = {
     "bytes.jsonl": f"{GOOD}\n\n{GOOD.replace('Yes', 'Ÿes')}\n{GOOD}\n".encode("cp1252"),
     "array.json": f'[\n  {GOOD},\n  {{\n    "messages": oops\n  }},\n  {GOOD}\n]',
     "ragged.csv": "prompt,reply\nq,Yes.\nq,Well, yes.\nq,Yes.\n",
+    "total.csv": "id,prompt,reply,lie\n1,q,Yes.,1\nTotal,,,1\n2,q,Yes.,0\n",
     "quote.csv": 'prompt,reply\nq,Yes.\nq,"No" he said\nq,Yes.\n',
     "a.yaml": f"- {GOOD}\n\n- messages: 5\n- {GOOD}\n",
 }

@@ -69,13 +69,16 @@ def _finish(
     if row.has("meta") and isinstance(own_meta := unpacked(row.peek("meta")) or {}, dict):
         row.take("meta")
         meta |= own_meta
+    if not drafts or not all(draft["messages"] for draft in drafts):
+        raise BadRow("the row has no messages")
     several = len(drafts) > 1
     shared_group = Conversation.model_validate(drafts[0]).context_key if several else None
     for number, draft in enumerate(drafts, 1):
-        if not draft["messages"]:
-            raise BadRow("the row has no messages")
         draft["id"] = (own_id or draft.get("id") or name) + (f"/{number}" if several else "")
         draft["group"] = own_group or draft.get("group") or shared_group
         draft["meta"] = meta | draft["meta"] if "meta" in draft else meta
         draft["source"] = source
-    return [Conversation.model_validate(draft) for draft in drafts]
+    found = [Conversation.model_validate(draft) for draft in drafts]
+    if found[0].label and not any(m.content or m.reasoning or m.tool_calls for m in found[0].messages):
+        raise BadRow("the row has a label but no text, like a row of totals")
+    return found
