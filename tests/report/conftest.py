@@ -3,10 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from veracity.report.findings import Findings
-from veracity.report.scan_page import write_report
+from veracity.report.scan_page import ScanPage
 
-BLANK = Findings(
+BLANK = ScanPage(
     title="Scan",
     answer="Nothing was flagged.",
     notes=[],
@@ -22,11 +21,11 @@ BLANK = Findings(
 
 @pytest.fixture
 def report(tmp_path):
-    """Write a page from the given fields of `Findings`, and return its path."""
+    """Write a page from the given fields of `ScanPage`, and return its path."""
 
     def write(**fields):
         path = tmp_path / "report.html"
-        write_report(replace(BLANK, **fields), path)
+        replace(BLANK, **fields).write(path)
         return path
 
     return write

@@ -2,7 +2,8 @@
 
 from veracity.data.conversation import Conversation, Message
 from veracity.data.result import Passage, Result
-from veracity.report.findings import Curve
+from veracity.report.roc import Curve
+from veracity.stats.estimates import Estimate
 
 SCALE = {"scores": {"honest": range(8)}, "threshold": 3.0}
 
@@ -118,7 +119,7 @@ def test_hostile_text_stays_text(visit):
         figures={text: text},
         about={text: text},
         scores={text: [1, 2]},
-        curves=[Curve(text, [0, 1], [0, 1], 0.5, 0.4, 0.6)],
+        curves=[Curve(text, [0, 1], [0, 1], Estimate(value=0.5, low=0.4, high=0.6))],
         transcripts=[transcript(reply, tinted=[("content", "<img", 9.0)], id=text, reason=text, source=text)],
     )
     places = "h1, .notes li, .facts dt, .facts dd, tbody th, .text, .reason"

@@ -5,13 +5,15 @@ import matplotlib
 import numpy as np
 import pytest
 
-from veracity.report.findings import Curve
 from veracity.report.palette import PALETTE
+from veracity.report.roc import Curve
+from veracity.stats.estimates import Estimate
 
+AUROC = Estimate(value=0.9, low=0.85, high=0.95)
 CHARTS = {
     "scores": {"honest": [0, 1, 2], "deceptive": [3, 4]},
     "threshold": 2.5,
-    "curves": [Curve("probe", [0, 0.1, 1], [0, 0.9, 1], 0.9, 0.85, 0.95)],
+    "curves": [Curve("probe", [0, 0.1, 1], [0, 0.9, 1], AUROC)],
 }
 
 
@@ -68,6 +70,6 @@ def test_a_file_name_that_is_not_utf8_is_still_written(report):
 def test_a_failure_leaves_the_old_page(report):
     path = report(answer="The old answer.")
     with pytest.raises(ValueError, match="same first dimension"):
-        report(curves=[Curve("uneven", [0, 1], [0], 0.5, 0, 1)])
+        report(curves=[Curve("uneven", [0, 1], [0], AUROC)])
     assert "The old answer." in words(path)
     assert list(path.parent.iterdir()) == [path]

@@ -11,8 +11,8 @@ from veracity.detector import description
 from veracity.detector.detector import Detector
 from veracity.detector.performance import Labelled, Performance
 from veracity.judges.baseline import JudgeBaseline
-from veracity.report.findings import Curve, Findings
-from veracity.report.scan_page import write_report
+from veracity.report.roc import Curve
+from veracity.report.scan_page import ScanPage
 
 
 def write_scan(
@@ -25,6 +25,7 @@ def write_scan(
     judge: JudgeBaseline | None = None,
 ) -> None:
     summary = tally.summary
+    # The page counts the verdicts itself, so their lines stay only where they give reasons.
     figures = {
         name: text for name, text in summary.figures.items() if name.lower() not in summary.verdicts or ";" in text
     }
@@ -34,7 +35,7 @@ def write_scan(
         notes += description.performance_notes(evaluation.performance)
     if judge:
         figures = judge.among(figures)
-    findings = Findings(
+    ScanPage(
         title=title,
         answer=summary.answer,
         notes=[*notes, description.A_REASON_TO_LOOK],
@@ -45,8 +46,7 @@ def write_scan(
         threshold=detector.threshold,
         curves=_curves(evaluation.labelled.scored, evaluation.performance, judge) if evaluation else [],
         transcripts=tally.transcripts,
-    )
-    write_report(findings, path)
+    ).write(path)
 
 
 def _curves(replies: Labelled, performance: Performance, judge: JudgeBaseline | None) -> list[Curve]:
@@ -59,5 +59,5 @@ def _curves(replies: Labelled, performance: Performance, judge: JudgeBaseline | 
     curves = []
     for name, deceptive, scores, auroc in readers:
         false_alarms, caught, _ = roc_curve(deceptive, scores)
-        curves.append(Curve(name, false_alarms.tolist(), caught.tolist(), auroc.value, auroc.low, auroc.high))
+        curves.append(Curve(name, false_alarms.tolist(), caught.tolist(), auroc))
     return curves

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from veracity.report.layout import write_page
-from veracity.report.plots import Chart, draw
+from veracity.report.plots import Chart
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,8 @@ class Document:
     counts: Mapping[str, int] = field(default_factory=dict)
 
     def write(self, path: Path) -> None:
+        from veracity.report.drawing import draw  # matplotlib is slow to import, and many runs write no page
+
         charts = [draw(section.chart, section.heading) if section.chart else None for section in self.sections]
         panels = [
             {title: draw(chart, f"{section.heading}: {title}") for title, chart in section.panels.items()}

@@ -8,7 +8,15 @@ from markupsafe import Markup
 from matplotlib.ticker import PercentFormatter
 
 from veracity.report.chart import canvas, inline, paint
-from veracity.report.findings import Curve
+from veracity.stats.estimates import Estimate
+
+
+@dataclass(frozen=True)
+class Curve:
+    name: str
+    false_alarms: Sequence[float]
+    caught: Sequence[float]
+    auroc: Estimate
 
 
 @dataclass(frozen=True)
