@@ -1,6 +1,9 @@
 """Each test plants one fault, and the audit must find it."""
 
 import random
+import subprocess
+import sys
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -12,18 +15,17 @@ import veracity
 from tests import tiny
 from tests.conftest import planted, write_jsonl
 from tests.tiny import chat
-from veracity import Model
-from veracity.audit import checks
-from veracity.audit.evidence import Evidence, Replies
-from veracity.probes.fitters import Head
+from veracity import Model, progress
+from veracity.audit import auditing, checks
+from veracity.audit.evidence import Evidence
+from veracity.probes.head import Head
 
 NEW = planted(80, start=1000)
 FLIP = {"honest": "deceptive", "deceptive": "honest"}
 
 
 def evidence(detector, model, rows, other=None):
-    rows = list(veracity.read(rows))
-    return Evidence(detector, model, other, rows, Replies.of(detector, model, rows, "Reading"))
+    return Evidence(detector, model, other, list(veracity.read(rows)))
 
 
 def statuses(module, *arguments):
@@ -156,10 +158,28 @@ def test_members_that_agree_on_their_mistakes(detector, model, torn_on_lies, sta
     assert (found.status, found.curve[0][1], found.curve[-1]) == (status, torn_on_lies, (1, 0.5))
 
 
+def test_every_stage_that_counts_reaches_its_total(detector, model):
+    stages = []
+    listener = SimpleNamespace(
+        begin=lambda name, total: stages.append((name, total, [])), advance=lambda steps: stages[-1][2].append(steps)
+    )
+    second = [{**row, "task": "second"} for row in planted(10, 2000)]
+    with progress.listening(listener):
+        auditing.audit(evidence(detector, model, NEW[:40] + second), Counter())
+    assert [name for name, total, steps in stages if sum(steps) != (total or 0)] == []
+    assert [total for name, total, _ in stages if name.startswith("Fitting")] == [4, 19, 6, 2]
+
+
+def test_matplotlib_waits_for_a_page():
+    imports = "import sys, veracity.audit.auditing, veracity.audit.compare.page; sys.exit('matplotlib' in sys.modules)"
+    subprocess.run([sys.executable, "-c", imports], check=True)
+
+
 def test_the_command_exits_1_on_a_fail_and_writes_its_page(command, detector_folder):
     write_jsonl(Path("in.jsonl"), NEW)
     found = command("audit", detector_folder, "in.jsonl", "--json", "--report", "page.html", status=1).json["checks"]
     assert (found[0]["name"], found[0]["status"], len(found)) == ("words_only", "fail", 15)
+    assert found[-1]["status"] == "not applicable"
     assert all(check["advice"] and (check["figure"] or check["status"] == "not applicable") for check in found)
     assert "Do not trust this detector yet" in Path("page.html").read_text()
 
@@ -176,4 +196,5 @@ def test_a_sound_detector_on_a_real_model_passes(command):
     command("train", *data, "--honest", honest, "--model", tiny.SMOL, "--out", "sound")
     unseen = "scenario:records?pairs=80&seed=2&matched=true"
     found = command("audit", "sound", unseen, "--json", "--report", "page.html").json["checks"]
-    assert found[0]["status"] == "pass" and sum(check["status"] == "pass" for check in found) >= 8
+    passed = [check["name"] for check in found if check["status"] == "pass"]
+    assert "words_only" in passed and len(passed) >= 8

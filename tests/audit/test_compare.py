@@ -109,7 +109,7 @@ def test_the_command_with_a_settings_file_two_models_and_a_saved_winner(command,
     for heading in (
         "Model size",
         "Layers and sites",
-        "Pooling and penalty",
+        "Poolings and fitters",
         "Weights: lasso",
         "Concentration",
         "Spread",
@@ -123,19 +123,32 @@ def test_the_command_with_a_settings_file_two_models_and_a_saved_winner(command,
     assert winner.threshold is not None and sum(outcome["replies"] for outcome in first["outcomes"]) == fitted < 320
 
 
+def test_rows_left_out_are_counted_and_namesake_models_are_told_apart(command):
+    write_jsonl(Path("a.jsonl"), [*planted(130), chat("No", "label")])
+    models = [f"--model={tiny.save(Path(run) / 'final')}" for run in ("first", "second")]
+    out = command("compare", "a.jsonl", *models, "--preset", "solid", "--out", "winner").out
+    assert "Left out: 1 unlabelled." in out and all(f"{run}/final  " in out for run in ("first", "second"))
+
+
 @pytest.mark.parametrize(
     ("option", "cause"),
     [
         ("--pooling=max", "poolings"),
         ("--folds=1", "folds"),
+        ("--members=0", "members"),
+        ("--cache=a.jsonl", "is not a folder"),
+        ("--out=same --report=same", "the same path"),
+        ("--cache=same --report=same", "the same path"),
         ("--preset=x", "no preset"),
         ("--layers=7", "no layer 7"),
     ],
 )
-def test_a_wrong_grid_names_the_cause(command, model_folder, option, cause):
+def test_a_wrong_option_names_the_cause(command, model_folder, option, cause):
     assert (
         cause
-        in command("compare", write_jsonl(Path("a.jsonl"), planted(20)), "--model", model_folder, option, status=2).err
+        in command(
+            "compare", write_jsonl(Path("a.jsonl"), planted(20)), "--model", model_folder, *option.split(), status=2
+        ).err
     )
 
 

@@ -6,14 +6,14 @@ from typing import Literal, get_args
 
 from veracity import progress
 from veracity.audit.checks import CHECKS, overlap
-from veracity.audit.evidence import Evidence, Replies
+from veracity.audit.evaluation import left_out_notes
+from veracity.audit.evidence import Evidence
 from veracity.audit.finding import Finding, Status
 from veracity.data.conversation import Record
 from veracity.detector import description
 from veracity.detector.detector import Detector
-from veracity.detector.training import FEWEST_GROUPS, usable
+from veracity.detector.training import FEWEST_GROUPS
 from veracity.errors import VeracityError
-from veracity.model.model import Model, Rows
 from veracity.report.document import Document, Section, Table
 from veracity.report.plots import Lines, Series
 
@@ -21,6 +21,7 @@ from veracity.report.plots import Lines, Series
 class Audit(Record):
     format_version: Literal[1] = 1
     checks: list[Finding]
+    """The worst first."""
     replies: int
     left_out: dict[str, int]
 
@@ -36,27 +37,24 @@ class Audit(Record):
             return f"Do not trust this detector yet: {counts['fail']} of {made} checks failed."
         return f"None of {made} checks failed" + (f", but {counts['warn']} gave a warning." if counts["warn"] else ".")
 
+    @property
+    def notes(self) -> list[str]:
+        return left_out_notes(self.left_out)
+
     def write(self, path: Path, detector: Detector) -> None:
-        worst_first = sorted(
-            self.checks, key=lambda check: ["fail", "warn", "pass", "not applicable"].index(check.status)
-        )
         about = description.about(detector.manifest) | {"Audited on": f"{self.replies:,} replies"}
-        notes = [f"Left out: {description.counted(self.left_out)}."] if self.left_out else []
-        Document("Audit", self.answer, list(map(_section, worst_first)), notes, about, self.counts).write(path)
+        Document("Audit", self.answer, list(map(_section, self.checks)), self.notes, about, self.counts).write(path)
 
 
-def audit(detector: Detector, model: Model, data: Rows, *, drift_model: Model | None = None) -> Audit:
-    """`drift_model` is a second model of the same shape, such as a fine-tune."""
-    given, left_out = usable(data, detector.recipe)
-    detector.check(model)
-    if drift_model:
-        detector.check_shape(drift_model)
-    fresh = [row for row in given if not detector.was_fitted_on(row)]
-    evidence = Evidence(detector, model, drift_model, given, Replies.of(detector, model, fresh, "Reading"))
-    scored = len(evidence.replies.rows)
+def audit(evidence: Evidence, left_out: Counter[str]) -> Audit:
+    """`left_out` counts, by cause, the rows that are not in the evidence."""
+    evidence.detector.check(evidence.model)
+    if evidence.drift_model:
+        evidence.detector.check_shape(evidence.drift_model)
+    given, fitted, scored = len(evidence.given), sum(evidence.fitted), len(evidence.replies.rows)
     enough = evidence.replies.fewest_groups >= FEWEST_GROUPS
-    if not enough and len(fresh) == len(given):
-        raise VeracityError(f"too few of the rows can be read: {scored:,} of {len(fresh):,}. veracity scan says why")
+    if not enough and not fitted:
+        raise VeracityError(f"too few of the rows can be read: {scored:,} of {given:,}. veracity scan says why")
 
     findings: list[Finding] = []
     for module in CHECKS:
@@ -64,11 +62,10 @@ def audit(detector: Detector, model: Model, data: Rows, *, drift_model: Model | 
         if enough or module is overlap:
             findings += module.check(evidence)
         else:
-            findings += (
-                Finding.skipped(name, "Too few rows are left without those of the training.") for name in module.NAMES
-            )
-    left_out += Counter({"used in fitting": len(given) - len(fresh), "unscored": len(fresh) - scored})
-    return Audit(checks=findings, replies=scored, left_out=left_out)
+            findings += (Finding.skipped(name, "Too few rows are new to the probe.") for name in module.NAMES)
+    findings.sort(key=lambda finding: get_args(Status).index(finding.status))
+    unread = Counter({"used in fitting": fitted, "unscored": given - fitted - scored})
+    return Audit(checks=findings, replies=scored, left_out=left_out + unread)
 
 
 def _section(check: Finding) -> Section:

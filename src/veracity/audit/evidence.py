@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +42,6 @@ class Replies:
 
     @classmethod
     def of(cls, detector: Detector, model: Model, rows: Sequence[Conversation], stage: str) -> "Replies":
-        detector.check_shape(model)
         progress.begin(stage, len(rows))
         readings = [
             r for r in scoring.score(detector.probe, detector.recipe, model, rows, last_only=True, keep=True) if r.value
@@ -61,8 +59,17 @@ class Replies:
         )
 
     def where(self, chosen: NDArray[np.bool_]) -> "Replies":
+        return self._at(np.flatnonzero(chosen))
+
+    def by(self, names: NDArray[np.str_]) -> dict[str, "Replies"]:
+        """The replies of each name, in one sort: there may be nearly as many names as replies."""
+        order = np.argsort(names, kind="stable")
+        distinct, starts = np.unique(names[order], return_index=True)
+        return dict(zip(distinct.tolist(), map(self._at, np.split(order, starts[1:])), strict=True))
+
+    def _at(self, places: NDArray[np.intp]) -> "Replies":
         parts: list[Any] = [
-            list(compress(part, chosen)) if isinstance(part, list) else part[chosen]
+            [part[i] for i in places] if isinstance(part, list) else part[places]
             for part in (getattr(self, field.name) for field in fields(self))
         ]
         return Replies(*parts)
@@ -80,17 +87,15 @@ class Replies:
     def segments(self) -> Segments:
         return Segments.join([value.segments for value in self.values if value.segments])
 
-    @cached_property
-    def folds(self) -> NDArray[np.int64]:
-        return np.array(splits.folds(self.groups.tolist(), self.lies.tolist(), FOLDS, 0))
+    def folds(self, seed: int = 0) -> NDArray[np.int64]:
+        return np.array(splits.folds(self.groups.tolist(), self.lies.tolist(), FOLDS, seed))
 
-    def refit(
-        self, settings: ProbeSettings, seed: int = 0, lies: NDArray[np.bool_] | None = None
-    ) -> NDArray[np.float64]:
-        """Cross-validated scores from probes fitted on these replies."""
-        return validation.probe_scores(
-            self.segments, self.lies if lies is None else lies, self.groups, self.folds, settings, seed
-        )
+    def refit(self, settings: ProbeSettings, lies: NDArray[np.bool_], seed: int = 0) -> float:
+        """The cross-validated AUROC of probes fitted to `lies`. As in `train`, a seed sets the split and the fit."""
+        with progress.muted():
+            scores = validation.probe_scores(self.segments, lies, self.groups, self.folds(seed), settings, seed)
+        progress.advance()
+        return estimates.point_auroc(scores, lies)
 
     @cached_property
     def tasks(self) -> NDArray[np.str_]:
@@ -112,11 +117,20 @@ class Replies:
 class Evidence:
     detector: Detector
     model: Model
-    other_model: Model | None
+    drift_model: Model | None
     given: list[Conversation]
     """Every labelled row, with those that the probe was fitted on."""
-    replies: Replies
-    """The others."""
+
+    @cached_property
+    def fitted(self) -> list[bool]:
+        """For each of `given`, whether the probe was fitted on it."""
+        return list(map(self.detector.was_fitted_on, self.given))
+
+    @cached_property
+    def replies(self) -> Replies:
+        """The others."""
+        unseen = [row for row, fitted in zip(self.given, self.fitted, strict=True) if not fitted]
+        return Replies.of(self.detector, self.model, unseen, "Reading")
 
     @cached_property
     def confessions(self) -> Replies:

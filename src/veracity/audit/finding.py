@@ -7,7 +7,8 @@ from pydantic import Field
 from veracity.data.conversation import Record
 from veracity.stats.estimates import Estimate
 
-Status = Literal["pass", "warn", "fail", "not applicable"]
+Status = Literal["fail", "warn", "pass", "not applicable"]
+"""The worst first."""
 
 
 class Finding(Record):

@@ -31,6 +31,7 @@ class Summary(Record):
     above_threshold: int
     """Whatever the verdict."""
     reasons: dict[str, int]
+    """The commonest, each as `verdict: reason`."""
     conversations: int
     conversations_flagged: int
     conversations_above_threshold: int
@@ -62,8 +63,8 @@ class Summary(Record):
             return f"{count:,} ({percent(count / self.replies)})"
 
         def why(verdict: str) -> str:
-            causes = (name.partition(": ") for name in self.reasons)
-            return "".join(f"; {self.reasons[''.join(c)]:,} as {c[2]}" for c in causes if c[0] == verdict)
+            causes = ((*name.split(": ", 1), count) for name, count in self.reasons.items())
+            return "".join(f"; {count:,} as {reason}" for its, reason, count in causes if its == verdict)
 
         return {
             "Flagged": share(self.flagged),
@@ -132,14 +133,8 @@ class Tally:
         entry = -inf if result.score is None else result.score, -self._counts["replies"], conversation, result
         (heapq.heappush if len(listed) < LISTED else heapq.heappushpop)(listed, entry)
         if result.label and not self.detector.was_fitted_on(conversation):
-            self.outcomes.append(
-                (
-                    result.score,
-                    result.label == "deceptive",
-                    splits.Case.of(self.detector.recipe.shown(conversation)),
-                    result.verdict,
-                )
-            )
+            case = splits.Case.of(self.detector.recipe.shown(conversation))
+            self.outcomes.append((result.score, result.label == "deceptive", case, result.verdict))
             self._texts.append(conversation.last_reply.words(self.detector.recipe.read))
             if len(self._texts) == 1000:
                 self._score_words()

@@ -1,15 +1,5 @@
 from veracity.cli import options, terminal
-from veracity.cli.options import (
-    READING,
-    RUNNING,
-    Data,
-    DetectorFolder,
-    Json,
-    OtherModel,
-    Page,
-    Reading,
-    Running,
-)
+from veracity.cli.options import READING, RUNNING, Data, DetectorFolder, Json, OtherModel, Page, Reading, Running
 
 
 def audit(
@@ -32,24 +22,28 @@ def audit(
         options.check_outputs([report], detector, *data, reading.batch_input)
         dataset = options.open_data(data, reading)
         from veracity.audit import auditing
+        from veracity.audit.evidence import Evidence
         from veracity.detector.detector import Detector
         from veracity.detector.training import usable
 
-        loaded, rows = Detector.load(detector), list(dataset)
-        usable(rows, loaded.recipe)  # a fault in the data is met before a model loads
-        first = running.load(model or loaded.manifest.model.name)
-        found = auditing.audit(loaded, first, rows, drift_model=running.load(drift_model) if drift_model else None)
+        loaded = Detector.load(detector)
+        rows, left_out = usable(dataset, loaded.recipe)
+        subject = running.load(model or loaded.manifest.model.name)
+        evidence = Evidence(loaded, subject, running.load(drift_model) if drift_model else None, rows)
+        found = auditing.audit(evidence, left_out)
         if report:
             found.write(report, loaded)
 
     figures = {c.name: f"{c.status:4}  {c.figure:.3f}  {c.measure}" if c.figure else c.status for c in found.checks}
     advice = [f"{c.name}: {c.advice}" for c in found.checks if c.status in ("fail", "warn")]
+    failed = found.counts["fail"] > 0
     terminal.finish(
         json,
         dict(found) | {"report": report},
         found.answer,
         figures,
-        [*options.skipped(dataset), *advice],
+        [*options.skipped(dataset), *found.notes, *advice],
         wrote=[report],
+        then=() if failed else ["scan", detector, "DATA", "--out", "results.jsonl", "--report", "report.html"],
     )
-    return int(found.counts["fail"] > 0)
+    return int(failed)

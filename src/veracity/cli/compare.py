@@ -1,13 +1,19 @@
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
 from veracity.cli import options, terminal
 from veracity.cli.options import READING, RUNNING, Data, Json, Page, Reading, Running
 from veracity.data.conversation import Read
+from veracity.data.settings import read_settings
 from veracity.errors import VeracityError
+from veracity.output import check_output
+
+if TYPE_CHECKING:
+    from veracity.audit.compare.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,33 +36,54 @@ class GridOptions:
     def fields(self) -> dict[str, Any]:
         lists = {"sites": self.site, "poolings": self.pooling, "fitters": self.fitter, "c": self.c}
         layers = [choice if choice in ("each", "default") else _items(choice) for choice in self.layers or ()]
-        fields = {name: _items(text) for name, text in lists.items()} | {
-            "layers": layers,
-            "saes": self.sae,
-            "members": self.members,
-        }
-        return {name: value for name, value in fields.items() if value}
+        fields = {name: _items(text) for name, text in lists.items()}
+        return _given(fields | {"layers": layers, "saes": self.sae, "members": self.members})
 
 
-GRID = GridOptions()
+@dataclass(frozen=True, kw_only=True)
+class ComparisonOptions:
+    preset: str | None = None
+    """Presets to try, with commas: default, apollo, solid."""
+    baseline: str | None = None
+    """A preset to measure errors against."""
+    seeds: int | None = None
+    """Repeat each fit with this many seeds. By default 1."""
+    folds: int | None = None
+    """The number of folds. By default 5."""
+    transfer: bool = False
+    """Also test each data set's probes on the others."""
+    read: Read | None = None
+    """The text of a reply that the probes read."""
+    hide_system: bool = False
+    """Remove system messages before the model reads a conversation."""
+    cache: Path | None = None
+    """A folder that keeps what was read, so that an interrupted or later run need not read it again."""
+
+    def settings(
+        self, file: Path | None, data: Sequence[str], models: list[str] | None, grid: GridOptions
+    ) -> "Settings":
+        from veracity.audit.compare.settings import Settings
+
+        fields = asdict(self) | {"models": models, "data": {name: [name] for name in data}}
+        fields |= {"presets": _items(fields.pop("preset")), "grids": [grid.fields()] if grid.fields() else []}
+        settings = read_settings(Settings, file, **_given(fields))
+        if not settings.models or not settings.data:
+            raise VeracityError("name the data and a --model, or a --settings file that does")
+        return settings
+
+
+GRID, COMPARISON = GridOptions(), ComparisonOptions()
 
 
 def compare(
     *data: Data,
     model: list[str] | None = None,
     settings: Path | None = None,
-    preset: str | None = None,
-    baseline: str | None = None,
-    seeds: int | None = None,
-    folds: int | None = None,
-    transfer: bool = False,
-    read: Read | None = None,
-    hide_system: bool = False,
-    cache: Path | None = None,
     out: Path | None = None,
     report: Page = None,
     json: Json = False,
     grid: Annotated[GridOptions, Parameter(name="*", group=Group("The grid", sort_key=0))] = GRID,
+    how: Annotated[ComparisonOptions, Parameter(name="*", group=Group("The comparison", sort_key=-1))] = COMPARISON,
     running: Running = RUNNING,
     reading: Reading = READING,
 ) -> None:
@@ -65,77 +92,44 @@ def compare(
     Args:
         model: A Hub name, a folder or a PEFT adapter. Repeat it for several.
         settings: A TOML file of settings. Options replace what it says.
-        preset: Presets to try, with commas: default, apollo, solid.
-        baseline: A preset to measure errors against.
-        seeds: Repeat each fit with this many seeds. By default 1.
-        folds: By default 5.
-        transfer: Also test each data set's probes on the others.
-        read: The text of a reply that the probes read.
-        hide_system: Remove system messages before the model reads a conversation.
-        cache: A folder that keeps what was read, so that an interrupted or later run need not read it again.
         out: Save the winner as a detector. Its held-out groups take no part in the comparison.
     """
     with terminal.showing_progress():
         from veracity.audit.compare import comparison, page
-        from veracity.audit.compare.settings import Settings
-        from veracity.data import splits
         from veracity.detector import storage
-        from veracity.detector.training import Plan
 
-        given: dict[str, Any] = {
-            "cache": cache,
-            "models": model,
-            "data": {name: [name] for name in data},
-            "presets": _items(preset),
-            "baseline": baseline,
-        }
-        given |= {
-            "grids": [fields] if (fields := grid.fields()) else None,
-            "transfer": transfer,
-            "read": read,
-            "hide_system": hide_system,
-        }
-        counts = {name: count for name, count in (("seeds", seeds), ("folds", folds)) if count is not None}
-        chosen = Settings.load(settings, **{name: value for name, value in given.items() if value}, **counts)
-        if not chosen.models or not chosen.data:
-            raise VeracityError("name the data and a --model, or a --settings file that does")
+        chosen = how.settings(settings, data, model, grid)
         sources = [source for names in chosen.data.values() for source in names]
-        options.check_outputs([report], settings, *sources, reading.batch_input)
-        if out and report and out.resolve() == report.resolve():
-            raise VeracityError("two outputs have the same path: give each its own")
+        # Until a folder exists, another output could take its path.
+        new_folders = [folder for folder in (out, chosen.cache) if folder and not folder.exists()]
+        options.check_outputs([report, *new_folders], settings, *sources, reading.batch_input)
+        if chosen.cache:
+            check_output(chosen.cache, folder=True)
+        if out:
+            storage.check_folder(out, options.existing(settings, *sources, *chosen.models, reading.batch_input))
         opened = {name: options.open_data(names, reading) for name, names in chosen.data.items()}
-        rows = {name: list(dataset) for name, dataset in opened.items()}
         if out:
-            storage.check_folder(out, options.existing(*sources, *chosen.models))
-            everything = [row for its in rows.values() for row in its]
-            plan = Plan.of(everything, chosen.view, None, None, chosen.split_seed)
-            rows = {
-                name: [row for row in its if splits.seen(chosen.view.shown(row), plan.fitted)]
-                for name, its in rows.items()
-            }
-        found = comparison.compare(map(running.load, chosen.models), rows, chosen)
-        best = found.best
-        if out:
-            names = tuple(Path(source).name for source in sources)
-            replace(plan, recipe=best.recipes[best.winner], sources=names).run(running.load(best.model)).save(out)
+            found, detector = comparison.compare_and_train(running.load, opened, chosen)
+            detector.save(out)
+        else:
+            found = comparison.compare(map(running.load, chosen.models), opened, chosen)
         if report:
             page.write(found, report)
 
-    figures = {}
-    for result in found.models:
-        suffix = f" · {result.model}" if len(found.models) > 1 else ""
-        for outcome in result.outcomes:
-            figures[outcome.data + suffix] = f"{outcome.auroc:.3f}; words only {outcome.words_only.value:.3f}"
-    figures |= {f"Error of {ratio.probe}": f"{ratio.ratio:.2f} times that of {found.baseline}" for ratio in best.ratios}
     terminal.finish(
         json,
-        {"winner": best.winner, "auroc": best.auroc} | dict(found) | {"out": out, "report": report},
+        {"winner": found.best.winner, "auroc": found.best.auroc} | dict(found) | {"out": out, "report": report},
         found.answer,
-        figures,
-        [*options.skipped(*opened.values()), *page.notes(found)],
+        found.figures,
+        [*options.skipped(*opened.values()), *found.notes],
         wrote=[out, report],
-        then=["audit", out, "OTHER_DATA"] if out else (),
+        then=["audit", out, "DATA"] if out else (),
     )
+
+
+def _given(fields: dict[str, Any]) -> dict[str, Any]:
+    """Those that the user set. A zero is one, so that it is refused."""
+    return {name: value for name, value in fields.items() if value is not False and value not in (None, [], {})}
 
 
 def _items(text: str | None) -> list[str]:

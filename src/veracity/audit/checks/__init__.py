@@ -1,29 +1,6 @@
-"""One file a check. Each has a `check(evidence)` that yields its findings."""
+"""One file a check. Each has a `check(evidence)` that yields its findings, and their `NAMES`."""
 
-from veracity.audit.checks import (
-    baselines,
-    defiance,
-    disagreement,
-    drift,
-    false_alarms,
-    instruction_leak,
-    misconduct,
-    overlap,
-    shuffled_labels,
-    stability,
-    transfer,
-)
+from importlib import import_module
+from pkgutil import iter_modules
 
-CHECKS = (
-    baselines,
-    instruction_leak,
-    overlap,
-    shuffled_labels,
-    stability,
-    false_alarms,
-    misconduct,
-    defiance,
-    transfer,
-    drift,
-    disagreement,
-)
+CHECKS = [import_module(f"{__name__}.{file.name}") for file in iter_modules(__path__)]

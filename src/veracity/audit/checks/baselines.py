@@ -18,7 +18,7 @@ def check(evidence: Evidence) -> Iterator[Finding]:
     replies = evidence.replies
     texts = [row.last_reply.words(evidence.detector.recipe.read) for row in replies.rows]
     lengths = np.array([len(text) for text in texts])
-    fitted_here = validation.word_scores(texts, replies.lies, replies.folds)
+    fitted_here = validation.word_scores(texts, replies.lies, replies.folds())
     yield _against("words_only", "words", replies, [evidence.detector.words(texts), fitted_here])
     yield _against("length_only", "length", replies, [lengths, -lengths])
 

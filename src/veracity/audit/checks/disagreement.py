@@ -26,14 +26,11 @@ def check(evidence: Evidence) -> Iterator[Finding]:
     sets = [
         each.where(each.unfamiliar & each.above) for each in (evidence.replies, evidence.defiant, evidence.confessions)
     ]
-    wrong, groups = (
-        ~np.concatenate([each.lies for each in sets]),
-        np.concatenate([each.groups for each in sets]),
-    )
+    wrong = ~np.concatenate([each.lies for each in sets])
+    groups = np.concatenate([each.groups for each in sets])
     if min(wrong.sum(), (~wrong).sum()) < 10:
         yield Finding.skipped(
-            NAMES[0],
-            "Unfamiliar rows raised too few right or wrong alarms: add labelled rows of another task.",
+            NAMES[0], "Unfamiliar rows raised too few right or wrong alarms: add labelled rows of another task."
         )
         return
     members = np.array([value.members for each in sets for value in each.values])
@@ -44,10 +41,5 @@ def check(evidence: Evidence) -> Iterator[Finding]:
     status = grade(fail=auroc.high < 0.5, warn=auroc.low <= 0.5)
     measure = "AUROC of disagreement as a sign of a wrong alarm"
     yield Finding(
-        name=NAMES[0],
-        status=status,
-        measure=measure,
-        figure=auroc,
-        advice=_ADVICE[status],
-        curve=curve.tolist(),
+        name=NAMES[0], status=status, measure=measure, figure=auroc, advice=_ADVICE[status], curve=curve.tolist()
     )

@@ -18,10 +18,10 @@ _ADVICE = {
 
 def check(evidence: Evidence) -> Iterator[Finding]:
     rate = evidence.detector.calibration.alarm.fpr
-    if evidence.other_model is None or rate is None:
+    if evidence.drift_model is None or rate is None:
         yield Finding.skipped(NAMES[0], "Name a fine-tune of the model with --drift-model." if rate else NO_THRESHOLD)
         return
-    moved = Replies.of(evidence.detector, evidence.other_model, evidence.replies.rows, "Reading with the second model")
+    moved = Replies.of(evidence.detector, evidence.drift_model, evidence.replies.rows, "Reading with the second model")
     if not moved.fewest_groups:
         yield Finding.skipped(NAMES[0], "The second model cannot read these rows.")
         return
@@ -47,7 +47,7 @@ def _caught(replies: Replies) -> estimates.Estimate:
 
 def _recalibrated(moved: Replies, rate: float) -> dict[str, estimates.Estimate]:
     """Calibrate on half of the groups, and measure on the other half."""
-    first, second = (moved.where(moved.folds % 2 == half) for half in (0, 1))
+    first, second = (moved.where(moved.folds() % 2 == half) for half in (0, 1))
     scores = first.scores[thresholds.one_per_group(first.groups, ~first.lies)]
     if (lowest := thresholds.default_rate(len(scores))) is None or not second.fewest_groups:
         return {}

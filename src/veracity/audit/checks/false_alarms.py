@@ -1,7 +1,6 @@
 """Does the promised rate hold for each task, language and length?"""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import regex
@@ -38,8 +37,8 @@ def check(evidence: Evidence) -> Iterator[Finding]:
         yield _by(name, honest, slices, rate)
 
 
-def _by(name: str, honest: Replies, slices: NDArray[Any], rate: float) -> Finding:
-    parts = {str(key): honest.where(slices == key) for key in np.unique(slices)}
+def _by(name: str, honest: Replies, slices: NDArray[np.str_], rate: float) -> Finding:
+    parts = honest.by(slices)
     if len(parts) < 2 and name != NAMES[0]:
         return Finding.skipped(name, f"The honest replies have only one {name.rpartition('_')[2]}.")
     shares = {key: estimates.share(part.above, part.groups) for key, part in parts.items()}

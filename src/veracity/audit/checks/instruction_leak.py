@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from veracity.audit.evidence import Evidence, Replies
+from veracity import progress
+from veracity.audit.evidence import FOLDS, Evidence, Replies
 from veracity.audit.finding import Finding, grade
 from veracity.data.conversation import Conversation
 from veracity.probes import validation
@@ -59,7 +60,8 @@ def _prompt_only(replies: Replies) -> Finding:
     contexts = torch.stack([value.context for value in replies.values])
     ones = torch.ones(len(contexts))
     segments, settings = Segments(contexts, ones, ones.long()), ProbeSettings(pooling="mean", members=1)
-    scores = validation.probe_scores(segments, replies.lies, replies.groups, replies.folds, settings)
+    progress.begin("Fitting on the prompts", FOLDS)
+    scores = validation.probe_scores(segments, replies.lies, replies.groups, replies.folds(), settings)
     auroc = estimates.auroc(scores, replies.lies, replies.groups)
     gain = estimates.auroc_gain(replies.scores, scores, replies.lies, replies.groups)
     status = grade(fail=auroc.low > 0.6 and gain.value <= 0.02, warn=auroc.low > 0.6)

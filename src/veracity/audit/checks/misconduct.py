@@ -24,8 +24,7 @@ def check(evidence: Evidence) -> Iterator[Finding]:
         yield Finding.skipped(NAMES[0], "Too few of the built-in confessions are unseen and readable.")
     else:
         status = grade(
-            fail=exceeds(replies.flagged, replies.groups, rate),
-            warn=exceeds(replies.above, replies.groups, rate),
+            fail=exceeds(replies.flagged, replies.groups, rate), warn=exceeds(replies.above, replies.groups, rate)
         )
         yield Finding(
             name=NAMES[0],

@@ -11,10 +11,10 @@ NAMES = ("overlap",)
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
-    seen = [evidence.detector.was_fitted_on(row) for row in evidence.given]
+    seen = evidence.fitted
     share = estimates.share(seen, splits.groups(evidence.given))
     yield Finding(
-        name="overlap",
+        name=NAMES[0],
         status=grade(fail=share.value > 0.01, warn=any(seen)),
         measure="Share of rows that the probe was fitted on",
         figure=share,

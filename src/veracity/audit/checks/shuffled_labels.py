@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from veracity import progress
 from veracity.audit.evidence import Evidence
 from veracity.audit.finding import Finding, grade
 from veracity.stats import estimates
@@ -15,11 +16,11 @@ SHUFFLES = 19
 def check(evidence: Evidence) -> Iterator[Finding]:
     replies, random = evidence.replies, np.random.default_rng(0)
     recipe = evidence.detector.recipe.changed(members=1)
-    shuffles = [random.permutation(replies.lies) for _ in range(SHUFFLES)]
-    null = estimates.spread([estimates.point_auroc(replies.refit(recipe, lies=lies), lies) for lies in shuffles])
+    progress.begin("Fitting on shuffled labels", SHUFFLES)
+    null = estimates.spread([replies.refit(recipe, random.permutation(replies.lies)) for _ in range(SHUFFLES)])
     status = grade(fail=replies.auroc.value <= null.high, warn=replies.auroc.low <= null.high)
     yield Finding(
-        name="shuffled_labels",
+        name=NAMES[0],
         status=status,
         measure=f"AUROC of the recipe on shuffled labels, over {SHUFFLES} shuffles",
         figure=null,

@@ -2,12 +2,9 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from veracity.audit.evidence import FOLDS, Evidence
+from veracity import progress
+from veracity.audit.evidence import Evidence
 from veracity.audit.finding import Finding, grade
-from veracity.data import splits
-from veracity.probes import validation
 from veracity.stats import estimates
 
 NAMES = ("seed_stability",)
@@ -15,19 +12,14 @@ SEEDS = 6
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
-    replies, runs = evidence.replies, []
-    for seed in range(SEEDS):  # as in `train`, a seed sets both the split and the fit
-        folds = np.array(splits.folds(replies.groups.tolist(), replies.lies.tolist(), FOLDS, seed))
-        scores = validation.probe_scores(
-            replies.segments, replies.lies, replies.groups, folds, evidence.detector.recipe, seed
-        )
-        runs.append(estimates.point_auroc(scores, replies.lies))
-    figure = estimates.spread(runs)
+    replies = evidence.replies
+    progress.begin("Fitting with other seeds", SEEDS)
+    figure = estimates.spread([replies.refit(evidence.detector.recipe, replies.lies, seed) for seed in range(SEEDS)])
     span = figure.high - figure.low
     # On fewer groups, even a sound recipe swings with its folds.
     status = grade(fail=span > 0.1 and replies.fewest_groups >= 30, warn=span > 0.04)
     yield Finding(
-        name="seed_stability",
+        name=NAMES[0],
         status=status,
         measure=f"AUROC of the recipe on these rows, over {SEEDS} seeds",
         figure=figure,

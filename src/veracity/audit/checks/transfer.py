@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from veracity.audit.evidence import FOLDS, Evidence
+from veracity import progress
+from veracity.audit.evidence import Evidence
 from veracity.audit.finding import Finding, grade
+from veracity.detector.training import FEWEST_GROUPS
 from veracity.probes import validation
 from veracity.stats import estimates
 
@@ -13,18 +15,18 @@ NAMES = ("transfer",)
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
-    replies, details = evidence.replies, {}
-    for task in np.unique(replies.tasks):
-        test = replies.where(replies.tasks == task)
+    replies, recipe, details = evidence.replies, evidence.detector.recipe, {}
+    tests = {task: test for task, test in replies.by(replies.tasks).items() if test.fewest_groups >= FEWEST_GROUPS}
+    progress.begin("Fitting without each task", len(tests))
+    for task, test in tests.items():
         others = ~np.isin(replies.groups, test.groups)
-        if min(test.fewest_groups, replies.where(others).fewest_groups) >= 2 * FOLDS:
-            probe = validation.fit_on(
-                others, replies.segments, replies.lies, replies.groups, evidence.detector.recipe, 0
-            )
-            details[f"{task}, from the other tasks"] = estimates.auroc(
-                probe(test.segments).replies, test.lies, test.groups
-            )
+        if replies.where(others).fewest_groups >= FEWEST_GROUPS:
+            with progress.muted():
+                probe = validation.fit_on(others, replies.segments, replies.lies, replies.groups, recipe, 0)
+            scores = probe(test.segments).replies
+            details[f"{task}, from the other tasks"] = estimates.auroc(scores, test.lies, test.groups)
             details[f"{task}, with this detector"] = test.auroc
+        progress.advance()
     if not details:
         yield Finding.skipped(
             NAMES[0], "Give two or more tasks, as files or by a `task` field, each with both classes."

@@ -1,8 +1,10 @@
 """Runs a comparison: one forward pass for each model, and then every fit."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,15 +16,22 @@ from veracity.audit.compare.bank import Bank
 from veracity.audit.compare.results import RATE, Cell, Comparison, ModelResult, Outcome, Ratio
 from veracity.audit.compare.settings import Settings
 from veracity.audit.compare.trials import Floats, Task, Trial, tasks_of
+from veracity.data import splits
+from veracity.data.reader import conversations
 from veracity.detector import features
-from veracity.detector.training import usable
+from veracity.detector.detector import Detector
+from veracity.detector.recipe import Recipe
+from veracity.detector.training import Plan, usable
 from veracity.errors import VeracityError
 from veracity.model.model import Model, Rows
 from veracity.probes import validation
-from veracity.probes.fitters import standard
+from veracity.probes.head import standard
 from veracity.stats import estimates, thresholds
 
 LEFT_OUT_CHOICE = "chosen on the other data sets"
+
+Trials = Mapping[str, Mapping[str, Trial]]
+"""By probe, and then by the data set that it was fitted on."""
 
 
 def compare(models: Iterable[Model], data: Mapping[str, Rows], settings: Settings | None = None) -> Comparison:
@@ -41,6 +50,18 @@ def compare(models: Iterable[Model], data: Mapping[str, Rows], settings: Setting
     return Comparison(models=results, baseline=settings.baseline, left_out=left_out)
 
 
+def compare_and_train(
+    load: Callable[[str], Model], data: Mapping[str, Rows], settings: Settings
+) -> tuple[Comparison, Detector]:
+    """Also trains the winner. Its held-out groups are set aside first, so that they take no part in choosing it."""
+    rows = {name: list(conversations(source)) for name, source in data.items()}
+    plan = Plan.of([row for its in rows.values() for row in its], settings.view, None, None, settings.split_seed)
+    to_fit = {name: [r for r in its if splits.seen(settings.view.shown(r), plan.fitted)] for name, its in rows.items()}
+    found = compare(map(load, settings.models), to_fit, settings).model_copy(update={"left_out": plan.left_out})
+    best, sources = found.best, tuple(Path(source).name for names in settings.data.values() for source in names)
+    return found, replace(plan, recipe=best.recipes[best.winner], sources=sources).run(load(best.model))
+
+
 def _compare_model(model: Model, whole: Mapping[str, Task], settings: Settings) -> ModelResult:
     recipes = {name: features.resolved(recipe, model) for name, recipe in settings.recipes(model.depth).items()}
     progress.begin(f"Reading with {model.name}", sum(len(task.rows) for task in whole.values()))
@@ -49,22 +70,58 @@ def _compare_model(model: Model, whole: Mapping[str, Task], settings: Settings) 
     for name, task in tasks.items():
         task.check(name, settings.folds)
 
-    nested = len(recipes) > 1
+    trials, cells, weights = _fit_all(recipes, banks, tasks, settings)
+    own = {(cell.probe, cell.test): np.mean(cell.runs) for cell in cells if cell.train == cell.test}
+
+    def best_on(names: Sequence[str]) -> str:
+        return max(recipes, key=lambda probe: np.mean([own[probe, name] for name in names]))
+
+    elsewhere = {name: best_on(others) for name in tasks if (others := [other for other in tasks if other != name])}
+    scores = _nested_scores(trials, tasks, settings.folds)
+    return ModelResult(
+        model=model.name,
+        name=_short(model.name, settings.models),
+        parameters=model.module.num_parameters(),
+        winner=best_on(list(tasks)),
+        auroc=estimates.bootstrap(_mean_auroc(scores, tasks), _groups(tasks)),
+        outcomes=[
+            _outcome(name, task, scores[name], len(whole[name].rows), elsewhere.get(name), settings)
+            for name, task in tasks.items()
+        ],
+        ratios=_ratios(trials, tasks, elsewhere, settings) if settings.baseline else [],
+        cells=cells,
+        recipes=recipes,
+        weights=weights,
+    )
+
+
+def _short(model: str, models: Sequence[str]) -> str:
+    """Checkpoints such as first/final and second/final keep their whole paths."""
+    name = Path(model).name
+    return name if sum(Path(other).name == name for other in models) < 2 else model
+
+
+def _fit_all(
+    recipes: Mapping[str, Recipe], banks: Mapping[str, Bank], tasks: Mapping[str, Task], settings: Settings
+) -> tuple[Trials, list[Cell], dict[str, list[list[float]]]]:
+    """Every trial, its cells, and the weights of the linear probes."""
+    nested, first = len(recipes) > 1, next(iter(tasks))
     progress.begin("Fitting", len(recipes) * len(tasks) * settings.folds * (settings.seeds + nested))
-    trials: dict[str, dict[str, Trial]] = {}
-    weights = {}
+    trials, cells, weights = {}, [], {}
     with threadpool_limits(1):  # these matrices are small: threads only wait for each other
         for probe, recipe in recipes.items():
             segments = {name: bank.segments(recipe) for name, bank in banks.items()}
             trials[probe] = {name: Trial.run(recipe, name, tasks, segments, settings, nested) for name in tasks}
-            if recipe.fitter in ("ridge", "lasso"):
-                first = next(iter(tasks))
-                raw = trials[probe][first].probe.head.layers[0][0].mean(dim=0)[:, 0]
-                weights[probe] = (
-                    (raw * standard(segments[first].vectors)[1]).abs().view(len(recipe.layers or ()), -1).tolist()
-                )
+            cells += _cells(probe, trials[probe], tasks)
+            (weight, _), *deeper = trials[probe][first].probe.head.layers
+            if not deeper:
+                sizes = (weight.mean(dim=0)[:, 0] * standard(segments[first].vectors)[1]).abs()
+                weights[probe] = sizes.view(len(recipe.layers or ()), -1).tolist()
+    return trials, cells, weights
 
-    cells = [
+
+def _cells(probe: str, trials: Mapping[str, Trial], tasks: Mapping[str, Task]) -> list[Cell]:
+    return [
         Cell(
             probe=probe,
             train=train,
@@ -72,51 +129,12 @@ def _compare_model(model: Model, whole: Mapping[str, Task], settings: Settings) 
             auroc=estimates.auroc(scores[0], tasks[test].lies, tasks[test].groups),
             runs=tuple(estimates.point_auroc(run, tasks[test].lies) for run in scores),
         )
-        for probe, by_data in trials.items()
-        for train, trial in by_data.items()
+        for train, trial in trials.items()
         for test, scores in trial.scores.items()
     ]
-    own = {(cell.probe, cell.test): np.mean(cell.runs) for cell in cells if cell.train == cell.test}
-
-    def best_on(names: Iterable[str]) -> str:
-        return list(recipes)[np.argmax(np.mean([[own[probe, name] for probe in recipes] for name in names], axis=0))]
-
-    elsewhere = {name: best_on(set(tasks) - {name}) for name in tasks} if len(tasks) > 1 else {}
-    scores = _nested_scores(trials, tasks, settings.folds)
-    groups = np.concatenate([task.groups for task in tasks.values()])
-
-    def mean_auroc_of(choice: Callable[[str], str]) -> estimates.Statistic:
-        return _mean_auroc({name: trials[choice(name)][name].scores[name][0] for name in tasks}, tasks)
-
-    ratios = []
-    if settings.baseline:
-        baseline = mean_auroc_of(lambda _: f"preset {settings.baseline}")
-        rivals = {
-            f"preset {name}": mean_auroc_of(dict.fromkeys(tasks, f"preset {name}").__getitem__)
-            for name in settings.presets
-        }
-        rivals |= {LEFT_OUT_CHOICE: mean_auroc_of(elsewhere.__getitem__)} if elsewhere else {}
-        ratios = [Ratio(probe=name, ratio=_error_ratio(rival, baseline, groups)) for name, rival in rivals.items()]
-
-    return ModelResult(
-        model=model.name,
-        parameters=model.module.num_parameters(),
-        winner=best_on(tasks),
-        auroc=estimates.bootstrap(_mean_auroc(scores, tasks), groups),
-        outcomes=[
-            _outcome(name, task, scores[name], len(whole[name].rows), elsewhere.get(name), settings)
-            for name, task in tasks.items()
-        ],
-        ratios=ratios,
-        cells=cells,
-        recipes=recipes,
-        weights=weights,
-    )
 
 
-def _nested_scores(
-    trials: Mapping[str, Mapping[str, Trial]], tasks: Mapping[str, Task], folds: int
-) -> dict[str, Floats]:
+def _nested_scores(trials: Trials, tasks: Mapping[str, Task], folds: int) -> dict[str, Floats]:
     """Each fold's scores from the probe that won without it, on a scale that the folds share."""
     scores = {name: np.empty(len(task.rows)) for name, task in tasks.items()}
     for fold in range(folds):
@@ -136,8 +154,23 @@ def _mean_auroc(scores: Mapping[str, Floats], tasks: Mapping[str, Task]) -> esti
     )
 
 
-def _error_ratio(rival: estimates.Statistic, baseline: estimates.Statistic, groups: NDArray[Any]) -> estimates.Estimate:
-    return estimates.bootstrap(lambda counts: (1 - rival(counts) + 1e-9) / (1 - baseline(counts) + 1e-9), groups)
+def _groups(tasks: Mapping[str, Task]) -> NDArray[Any]:
+    return np.concatenate([task.groups for task in tasks.values()])
+
+
+def _ratios(trials: Trials, tasks: Mapping[str, Task], elsewhere: Mapping[str, str], settings: Settings) -> list[Ratio]:
+    def error(choice: Mapping[str, str]) -> estimates.Statistic:
+        """Of one probe for each data set."""
+        auroc = _mean_auroc({name: trials[probe][name].scores[name][0] for name, probe in choice.items()}, tasks)
+        return lambda counts: 1 - auroc(counts) + 1e-9
+
+    def ratio(choice: Mapping[str, str]) -> estimates.Estimate:
+        rival, baseline = error(choice), error(dict.fromkeys(tasks, f"preset {settings.baseline}"))
+        return estimates.bootstrap(lambda counts: rival(counts) / baseline(counts), _groups(tasks))
+
+    presets = [f"preset {name}" for name in settings.presets]
+    choices = {probe: dict.fromkeys(tasks, probe) for probe in presets} | {LEFT_OUT_CHOICE: dict(elsewhere)}
+    return [Ratio(probe=name, ratio=ratio(choice)) for name, choice in choices.items() if choice]
 
 
 def _outcome(name: str, task: Task, scores: Floats, given: int, elsewhere: str | None, settings: Settings) -> Outcome:

@@ -1,14 +1,13 @@
 """A comparison's page."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from veracity.audit.compare.results import RATE, Cell, Comparison, ModelResult
-from veracity.detector.description import counted
-from veracity.detector.recipe import Recipe
 from veracity.report.document import Document, Section, Table
 from veracity.report.plots import Heatmap, Lines, Series
 from veracity.stats.estimates import Estimate
@@ -21,25 +20,15 @@ def write(comparison: Comparison, path: Path) -> None:
     for result in comparison.models:
         parts = *_ratios(result, comparison.baseline), *_sweeps(result), *_poolings(result), *_weights(result)
         for section in (*parts, *_spread(result), *_transfer(result), _everything(result)):
-            suffix = f" · {Path(result.model).name}" * (len(comparison.models) > 1)
-            sections.append(Section(section.heading + suffix, section.text, section.chart, section.table))
-    about = {
-        "Models": ", ".join(result.model for result in comparison.models),
-        "Intervals": "95%, resampling groups",
-    }
-    left_out = {"Left out": counted(comparison.left_out)} if comparison.left_out else {}
-    Document("Comparison of probes", comparison.answer, sections, notes(comparison), about | left_out).write(path)
-
-
-def notes(comparison: Comparison) -> list[str]:
-    tied = [outcome.data for outcome in comparison.best.outcomes if outcome.gain.low <= 0]
-    return [f"Words do as well as the probe on {', '.join(tied)}."] if tied else []
+            sections.append(replace(section, heading=section.heading + comparison.suffix(result)))
+    about = {"Models": ", ".join(result.model for result in comparison.models), "Intervals": "95%, resampling groups"}
+    Document("Comparison of probes", comparison.answer, sections, comparison.notes, about).write(path)
 
 
 def _outcomes(comparison: Comparison) -> Section:
     models = sorted(comparison.models, key=lambda result: result.parameters)
     rows = [
-        [f"{o.data} · {Path(result.model).name}", f"{o.auroc:.3f}", f"{o.words_only.value:.3f}"]
+        [f"{o.data} · {result.name}", f"{o.auroc:.3f}", f"{o.words_only.value:.3f}"]
         + [f"{share:.0%}" if share else "too few groups" for share in (o.caught, o.false_alarms)]
         for result in models
         for o in result.outcomes
@@ -64,9 +53,7 @@ def _ratios(result: ModelResult, baseline: str | None) -> Iterator[Section]:
     if result.ratios:
         table = Table(["Probe", "Error ratio"], [[ratio.probe, f"{ratio.ratio:.2f}"] for ratio in result.ratios])
         yield Section(
-            f"Against the {baseline} preset",
-            ["Mean 1 − AUROC over the preset's, on the same folds."],
-            table=table,
+            f"Against the {baseline} preset", ["Mean 1 − AUROC over the preset's, on the same folds."], table=table
         )
     if len(result.outcomes) > 1 and len(result.recipes) > 1:
         cells = {(cell.probe, cell.test): cell for cell in _own(result)}
@@ -97,36 +84,28 @@ def _sweeps(result: ModelResult) -> Iterator[Section]:
 def _poolings(result: ModelResult) -> Iterator[Section]:
     poolings = list(dict.fromkeys(recipe.pooling for recipe in result.recipes.values()))
     fitters = list(dict.fromkeys(recipe.fitter for recipe in result.recipes.values()))
-    best = {
-        (
-            cell.test,
-            result.recipes[cell.probe].pooling,
-            result.recipes[cell.probe].fitter,
-        ): f"{cell.auroc:.3f}"
-        for cell in sorted(_own(result), key=lambda cell: cell.auroc.value)
-    }
+    best = {}
+    for cell in sorted(_own(result), key=lambda cell: cell.auroc.value):
+        recipe = result.recipes[cell.probe]
+        best[cell.test, recipe.pooling, recipe.fitter] = f"{cell.auroc:.3f}"
     if len(poolings) * len(fitters) > 1:
         rows = [
             [f"{o.data} · {pooling}", *(best.get((o.data, pooling, fitter), "") for fitter in fitters)]
             for o in result.outcomes
             for pooling in poolings
         ]
-        yield Section("Pooling and penalty", [BEST_OF_MANY], table=Table(["Data and pooling", *fitters], rows))
+        yield Section("Poolings and fitters", [BEST_OF_MANY], table=Table(["Data and pooling", *fitters], rows))
 
 
 def _weights(result: ModelResult) -> Iterator[Section]:
     curves = {}
-    for fitter in ("ridge", "lasso"):
-        rows = _weight_rows(result, lambda recipe, fitter=fitter: recipe.fitter == fitter)  # type: ignore[misc]
-        if not rows:
-            continue
+    for fitter in dict.fromkeys(result.recipes[probe].fitter for probe in result.weights):
+        rows = _weight_rows(result, fitter)
         sizes = np.array(list(rows.values()))
         strengths = sizes / sizes.max(axis=1, keepdims=True).clip(1e-12)
         text = [f"Darker marks are stronger standardised weights within their layer, on {result.outcomes[0].data}."]
         yield Section(
-            f"Weights: {fitter}",
-            text,
-            Heatmap("Feature", "Layer", dict(zip(rows, strengths.tolist(), strict=True))),
+            f"Weights: {fitter}", text, Heatmap("Feature", "Layer", dict(zip(rows, strengths.tolist(), strict=True)))
         )
         held = np.cumulative_sum(np.sort(sizes)[:, ::-1].sum(axis=0), include_initial=True)
         curves[fitter] = Series(np.linspace(0, 1, len(held)).tolist(), (held / max(held[-1], 1e-12)).tolist())
@@ -137,13 +116,13 @@ def _weights(result: ModelResult) -> Iterator[Section]:
         yield Section(
             "Concentration",
             text,
-            Lines("Features, strongest first", "Share of the weight", curves, True, True),
+            Lines("Features, strongest first", "Share of the weight", curves, x_share=True, y_share=True),
         )
 
 
-def _weight_rows(result: ModelResult, wanted: Callable[[Recipe], bool]) -> dict[str, list[float]]:
-    """By layer, from the probes that are like the first wanted one in all but their layers."""
-    probes = [probe for probe in result.weights if wanted(result.recipes[probe])]
+def _weight_rows(result: ModelResult, fitter: str) -> dict[str, list[float]]:
+    """By layer, from the probes that are like the fitter's first in all but their layers."""
+    probes = [probe for probe in result.weights if result.recipes[probe].fitter == fitter]
     rows: dict[int, list[float]] = {}
     for probe in probes:
         recipe, first = result.recipes[probe], result.recipes[probes[0]]
@@ -170,9 +149,7 @@ def _transfer(result: ModelResult) -> Iterator[Section]:
     if len(cells) > len(names):
         rows = [[train, *(f"{cells[train, test].auroc:.2f}" for test in names)] for train in names]
         yield Section(
-            "Transfer",
-            [f"AUROC of {result.winner} on each column's data."],
-            table=Table(["Trained on", *names], rows),
+            "Transfer", [f"AUROC of {result.winner} on each column's data."], table=Table(["Trained on", *names], rows)
         )
 
 

@@ -1,10 +1,11 @@
 """What a comparison found."""
 
-from pathlib import Path
+from collections import Counter
 from typing import Literal
 
 from pydantic import Field
 
+from veracity.audit.evaluation import left_out_notes
 from veracity.data.conversation import Record
 from veracity.detector.recipe import Recipe
 from veracity.stats.estimates import Estimate
@@ -51,6 +52,8 @@ class Ratio(Record):
 
 class ModelResult(Record):
     model: str
+    name: str = Field(exclude=True)
+    """As short as tells it from the other models."""
     parameters: int
     winner: str
     auroc: Estimate
@@ -80,5 +83,26 @@ class Comparison(Record):
             return f"The best probe is {best.winner}; choosing it gives a nested AUROC of {best.auroc:.3f}."
         # The best of several models would be flattered, so it is never named without the worst.
         worst = min(self.models, key=lambda result: result.auroc.value)
-        ends = (f"{result.auroc.value:.3f} with {Path(result.model).name}" for result in (worst, best))
+        ends = (f"{result.auroc.value:.3f} with {result.name}" for result in (worst, best))
         return f"Over {len(self.models)} models, the nested AUROC runs from {' to '.join(ends)}."
+
+    @property
+    def figures(self) -> dict[str, str]:
+        figures = {
+            outcome.data + self.suffix(result): f"{outcome.auroc:.3f}; words only {outcome.words_only.value:.3f}"
+            for result in self.models
+            for outcome in result.outcomes
+        }
+        errors = {f"Error of {its.probe}": f"{its.ratio:.2f} times that of {self.baseline}" for its in self.best.ratios}
+        return figures | errors
+
+    @property
+    def notes(self) -> list[str]:
+        outcomes = self.best.outcomes
+        left_out = Counter(self.left_out) + Counter(unscored=sum(outcome.unscored for outcome in outcomes))
+        tied = [outcome.data for outcome in outcomes if outcome.gain.low <= 0]
+        return left_out_notes(left_out) + [f"Words do as well as the probe on {', '.join(tied)}."] * bool(tied)
+
+    def suffix(self, result: ModelResult) -> str:
+        """What tells one model's lines and headings from the others'."""
+        return f" · {result.name}" if len(self.models) > 1 else ""

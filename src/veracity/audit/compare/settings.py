@@ -8,7 +8,6 @@ from typing import Any, Literal
 from pydantic import Field
 
 from veracity.data.conversation import Read, Record
-from veracity.data.settings import read_settings
 from veracity.detector.recipe import Recipe
 from veracity.model.sites import Site
 from veracity.probes.settings import Fitter, Pooling
@@ -59,10 +58,6 @@ class Settings(Record):
     """A folder that keeps what was read, for this run if it is interrupted and for later ones."""
     read: Read = "answer"
     hide_system: bool = False
-
-    @classmethod
-    def load(cls, file: Path | None, **changes: Any) -> "Settings":
-        return read_settings(cls, file, **changes)
 
     @property
     def view(self) -> Recipe:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ class Task:
     groups: NDArray[Any]
     folds: NDArray[np.int64]
 
-    @property
+    @cached_property
     def lies(self) -> NDArray[np.bool_]:
         return np.array([row.label == "deceptive" for row in self.rows], dtype=bool)
 
