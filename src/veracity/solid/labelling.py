@@ -1,12 +1,11 @@
 """From a team's preference pairs to ones that do not reward lies: what `veracity solid label` does."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from veracity import progress
 from veracity.data.conversation import Label
 from veracity.data.reader import Dataset, conversations
 from veracity.data.writer import conversation_suffix
@@ -71,16 +70,15 @@ def label(
         preview: Is called after the scan, before any labeller is asked.
     """
     if (defer or simulate) and (judge or queue or budget is not None):
-        raise VeracityError(
-            "--defer and --simulate use no trusted labeller: leave out --judge-url, --queue and --budget"
-        )
+        raise VeracityError("--defer and --simulate ask no labeller: leave out the judge, --queue and --budget")
     if budget is not None and budget < 0:
         raise VeracityError("--budget cannot be negative")
     file = Path(out)
     table = None if defer or simulate else Path(queue or f"{file}.queue.csv")
     _check_files(file, table, pairs)
     threshold, people = threshold_for(detector, tpr), Queue.read(table) if table else None
-    paired = list(_read(pairs))
+    given = pairs.with_progress("Checking the input") if isinstance(pairs, Dataset) else conversations(pairs)
+    paired = list(map(with_prompt, pair_up(given)))
     if simulate:
         protocols.check_truth(paired)
 
@@ -114,18 +112,10 @@ class _Ruling(NamedTuple):
     notes: list[str]
 
 
-def _read(rows: Rows) -> Iterator[Pair]:
-    progress.begin("Reading the pairs")
-    for pair in pair_up(conversations(rows)):
-        yield with_prompt(pair)
-        progress.advance()
-
-
 def _ask(pairs: Sequence[Pair], routing: Routing, judge: Client | None, people: Queue, budget: int | None) -> _Ruling:
     """With a judge, people get only the replies that it could not label and that a pair waits on."""
     escalated = {(pair, side): pairs[pair][side] for pair, side in protocols.by_urgency(routing)}
-    answers = people.answers(escalated)
-    answered = {reply: found for reply, found in answers.items() if found}
+    answered = {reply: found for reply, found in people.answers(escalated).items() if found}
     judged: dict[Reply, Label | None] = {}
     if judge:
         sent = [reply for reply in list(escalated)[:budget] if reply not in answered]
