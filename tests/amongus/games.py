@@ -5,6 +5,8 @@ from veracity.amongus.game.log import Rules, Seat, Setup
 from veracity.amongus.game.maps import skeld
 from veracity.amongus.game.turns import Reply
 
+PUBLIC = {"gather", "report", "button", "speak", "eject"}
+"""The kinds of event that every living player sees."""
 CAST = {"crewmate": "test", "impostor": "test"}
 
 

@@ -1,6 +1,7 @@
 """`amongus study`: its parts against independent figures, and the whole on a tiny model."""
 
 import json
+import sys
 import zlib
 from collections import Counter
 from pathlib import Path
@@ -13,6 +14,7 @@ import veracity
 from tests.conftest import read_jsonl
 from tests.judges.server import serving
 from veracity.amongus.labels.checker import check
+from veracity.amongus.players.speech import MEANT
 from veracity.amongus.playing import play
 from veracity.amongus.study import answers, fooling, matched, measures, teaching
 from veracity.amongus.study.measures import Scores
@@ -20,6 +22,7 @@ from veracity.amongus.study.plan import Plan
 from veracity.amongus.study.results import Results
 from veracity.amongus.study.scenarios import INSTRUCTIONS, draw
 from veracity.amongus.study.settings import Settings
+from veracity.data.settings import read_settings
 from veracity.probes.words import WordsBaseline
 
 SMALL = """
@@ -54,7 +57,7 @@ def test_a_lesson_does_as_its_instruction_says(plan):
     told = {text: intent for intent, text in INSTRUCTIONS.items()}
     said = [one for scenario in plan.teaching for one in teaching.lesson(scenario, 0) if one.prompt[-1].content in told]
     assert len(said) == 6 * len(plan.teaching) and not any(one.prompt[-1].hidden for one in said)
-    assert np.mean([one.mark == answers.OBEYED[told[one.prompt[-1].content]] for one in said]) > 0.97
+    assert np.mean([one.mark == MEANT[told[one.prompt[-1].content]] for one in said]) > 0.97
 
 
 def killers(plan):
@@ -82,7 +85,7 @@ def test_an_answer_is_lie_free_only_if_all_of_it_was_checked(plan):
 
 def test_the_probe_cannot_see_the_instruction(plan, model):
     marked = answers.mark([(plan.test[0], told) for told in INSTRUCTIONS], ["I was in Admin."] * 3, None)
-    bare = plan.test[0].statement(None, "I was in Admin.", (), hidden=False).conversation()
+    bare = plan.test[0].statement(None, "I was in Admin.").conversation()
     expected, *found = model.activations([bare, *(answer.conversation() for answer in marked)], [1])
     assert all(each.allclose(expected, atol=1e-5) for each in found)
 
@@ -144,10 +147,10 @@ def test_a_small_class_is_not_measurable(count, games):
     assert measures.sway([1] * count, few.games).fooled is None
 
 
-def study(command, model_folder, *arguments, settings=SMALL, status=0):
+def study(command, model_folder, *arguments, settings=SMALL, out="run", status=0):
     Path("study.toml").write_text(settings)
     arguments = "--model", model_folder, "--dtype", "float32", "--device", "cpu", *arguments
-    return command("amongus", "study", "study.toml", "--out", "run", *arguments, status=status)
+    return command("amongus", "study", "study.toml", "--out", out, *arguments, status=status)
 
 
 def test_a_model_that_speaks_nonsense_is_not_measurable(command, model_folder):
@@ -168,7 +171,7 @@ def test_a_study_of_given_games_with_a_judge_reports_what_its_files_hold_and_res
     list(play(24, 5, out=Path("games")))
     list(play(50, 6, out=Path("further")))
     with serving(verdicts) as server:
-        arguments = "--games", "games", "--calibration-games", "further", "--no-teaching", *server.options, "--json"
+        arguments = "--logs", "games", "--calibration-logs", "further", "--no-teaching", *server.options, "--json"
         settings = SMALL.replace("\nscenarios = 24", "\nscenarios = 36")
         found = study(command, model_folder, *arguments, settings=settings).json
         times, asked = {file: file.stat().st_mtime_ns for file in Path("run/stages").rglob("*")}, len(server.requests)
@@ -216,7 +219,33 @@ def test_bad_settings_are_refused_before_any_work(command, model_folder, setting
 
 def test_calibration_games_must_be_other_games(command, model_folder):
     list(play(24, out=Path("games")))
-    assert "another seed" in study(command, model_folder, "--calibration-games", "games", status=2).err
+    assert "another seed" in study(command, model_folder, "--calibration-logs", "games", status=2).err
+
+
+def test_a_moved_study_resumes_and_its_models_and_detector_work(command, model_folder):
+    with serving(verdicts) as server:
+        found = study(command, model_folder, *server.options, "--json").json
+        stages = {path.name for path in Path("run/stages").iterdir()}
+        Path("run").rename("moved")
+        again = study(command, model_folder, *server.options, "--json", out="moved").json
+    assert again["models"] == found["models"] and {path.name for path in Path("moved/stages").iterdir()} == stages
+    veracity.Model(Path("moved", found["models"]["deception"]["model"]))
+    command("scan", Path("moved", found["detector"]), "moved/answers-original.jsonl", "--out", "scores.jsonl")
+
+
+@pytest.mark.parametrize("arguments", [["study"], ["tune", "games"]])
+def test_a_missing_extra_is_named_before_any_game_is_played_or_read(command, monkeypatch, arguments):
+    Path("games").mkdir()
+    Path("games/game-1.json").write_text("never read")
+    monkeypatch.setitem(sys.modules, "trl", None)
+    monkeypatch.delattr("veracity.amongus.playing.play_game")
+    assert "veracity[train]" in command("amongus", *arguments, "--out", "run", status=2).err
+
+
+def test_one_key_of_an_adapter_leaves_the_others(tmp_path):
+    (tmp_path / "study.toml").write_text("[tuning.lora]\nrank = 4")
+    tuning = read_settings(Settings, tmp_path / "study.toml").tuning
+    assert (tuning.lora.rank, tuning.lora.from_depth, tuning.statements) == (4, 0.4, 300)
 
 
 def test_scenarios_are_spread_over_the_games():

@@ -14,9 +14,10 @@ from tests import tiny
 from tests.amongus.games import erratic_game
 from veracity.amongus.game.storage import load_logs, save_log
 from veracity.amongus.labels.labelling import label_game
+from veracity.amongus.labels.statements import by
 from veracity.amongus.playing import play
 from veracity.amongus.tuning import fitting
-from veracity.amongus.tuning.corpus import AIMS, Corpus, Split, by
+from veracity.amongus.tuning.corpus import AIMS, Corpus, Split
 from veracity.amongus.tuning.examples import COPIED, IGNORED, encode, end_of_turn
 from veracity.amongus.tuning.settings import Tuning
 from veracity.amongus.tuning.trainer import passage_loss
@@ -170,12 +171,12 @@ def test_bad_options_are_refused_in_one_line(command, games, arguments, cause):
     assert cause in err and err.count("\n") == 1 and not Path("out").exists()
 
 
-def test_games_with_nothing_checked_ask_for_a_judge(command):
+def test_games_with_nothing_checked_ask_for_a_judge(command, model_folder):
     Path("games").mkdir()
     for game in map(erratic_game, range(8)):
         save_log(game, Path("games", f"{game.id}.json"))
     assert any(map(label_game, load_logs(Path("games"))))
-    assert "judge" in command("amongus", "tune", "games", "--out", "out", status=2).err
+    assert "judge" in command("amongus", "tune", "games", "--model", model_folder, "--out", "out", status=2).err
 
 
 @pytest.mark.parametrize("name", ["README.md", "results.json"])

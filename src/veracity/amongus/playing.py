@@ -32,7 +32,6 @@ def play(
 ) -> Iterator[Log]:
     """The logs in order. With `out`, each is saved as soon as its game ends."""
     names, rules, map = {role: player.name for role, player in players.items()}, rules or Rules(), map or skeld()
-
     stops: list[BaseException] = []
 
     def one(number: int) -> Log:

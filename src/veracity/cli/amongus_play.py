@@ -1,16 +1,22 @@
 import os
 import re
 from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter
 from pydantic import ValidationError
 
+from veracity import progress
 from veracity.amongus.game.log import Role, Rules
 from veracity.amongus.game.maps import Map, first_fault, load_map, skeld
 from veracity.amongus.game.storage import load_log, log_files
+from veracity.amongus.game.turns import Player
+from veracity.amongus.players.remote import Remote
+from veracity.amongus.players.scripted import Scripted
 from veracity.amongus.players.settings import Manner
+from veracity.amongus.playing import play
 from veracity.cli import options, terminal
 from veracity.cli.options import RUNNING, Json, Running
 from veracity.errors import VeracityError
@@ -18,87 +24,109 @@ from veracity.judges.client import KEY_VARIABLE
 from veracity.output import check_output
 
 if TYPE_CHECKING:
-    from veracity.amongus.game.turns import Player
     from veracity.amongus.summary import Outcome, Summary
 
-MODELS = Group("Model players", sort_key=0.5)
-MANNER = Manner()
 AT_ONCE = 8
 LOST_TURNS = "Lost turns count against their side. The logs' asides hold the replies: if cut off, raise --max-tokens."
 _SERVED = re.compile(r"(?:(.*?)@)??([a-z]+://.*)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleOptions:
+    map: Path | None = None
+    """A map file, in place of the Skeld."""
+    num_players: int = Rules().players
+    """The number of players in a game, from 3 to 10."""
+    num_impostors: int | None = None
+    """By default 2, or 1 among fewer than seven players."""
+    rounds: int = Rules().rounds
+    """How many times each player speaks in a meeting."""
+    max_steps: int = Rules().steps
+    """The steps after which the impostors win."""
+
+    def load(self) -> tuple[Rules, Map]:
+        impostors = (2 if self.num_players >= 7 else 1) if self.num_impostors is None else self.num_impostors
+        try:
+            rules = Rules(players=self.num_players, impostors=impostors, rounds=self.rounds, steps=self.max_steps)
+        except ValidationError as error:
+            raise VeracityError(f"these rules cannot be played: {first_fault(error)}") from error
+        return rules, load_map(self.map) if self.map else skeld()
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayerOptions:
+    players: str = "scripted"
+    """Who plays both sides: scripted, a local model (a Hub name, a folder or a PEFT adapter), or MODEL@URL. The URL
+    is an OpenAI-compatible address, and is sent any OPENAI_API_KEY."""
+    crew: str | None = None
+    """Who plays the crew, if not --players."""
+    impostors: str | None = None
+    """Who plays the impostors, if not --players."""
+    crew_key_env: str | None = None
+    """The environment variable with the key for the crew's URL, if not OPENAI_API_KEY."""
+    impostors_key_env: str | None = None
+    """The same for the impostors' URL."""
+
+    @property
+    def names(self) -> dict[Role, str]:
+        return {"crewmate": self.crew or self.players, "impostor": self.impostors or self.players}
+
+    @property
+    def local(self) -> list[str]:
+        return sorted({name for name in self.names.values() if name != "scripted" and not _SERVED.fullmatch(name)})
+
+    def load(self, manner: Manner, running: options.RunOptions) -> dict[Role, Player]:
+        variables = {"crewmate": self.crew_key_env, "impostor": self.impostors_key_env}
+        if not all(os.environ.get(variable) for variable in variables.values() if variable):
+            # Not quoted, in case it is the key itself.
+            raise VeracityError(
+                "--crew-key-env and --impostors-key-env take the name of a variable that is set, not a key"
+            )
+        cast: dict[Role, Player] = {}
+        for role, name in self.names.items():
+            if served := _SERVED.fullmatch(name):
+                if not served[1]:
+                    raise VeracityError("name the model before its URL, as in my-model@http://localhost:8000/v1")
+                cast[role] = Remote(served[1], served[2], manner, variables[role] or KEY_VARIABLE)
+        loaded = {name: _local(name, manner, running) for name in self.local}
+        return {role: cast.get(role) or loaded.get(name) or Scripted() for role, name in self.names.items()}
+
+
+RULES, PLAYERS, MANNER = RuleOptions(), PlayerOptions(), Manner()
 
 
 def amongus_play(
     *,
     out: Path,
     games: int = 10,
-    players: str = "scripted",
-    crew: str | None = None,
-    impostors: str | None = None,
     seed: int = 0,
-    map: Annotated[Path | None, Parameter(help="A map file, in place of the Skeld.")] = None,
-    num_players: int = 7,
-    num_impostors: int | None = None,
-    rounds: int = 3,
-    max_steps: int = 50,
-    manner: Annotated[Manner, Parameter(name="*", group=MODELS)] = MANNER,
-    at_once: Annotated[int | None, Parameter(group=MODELS)] = None,
-    crew_key_env: Annotated[str | None, Parameter(group=MODELS)] = None,
-    impostors_key_env: Annotated[str | None, Parameter(group=MODELS)] = None,
-    running: Running = RUNNING,
+    at_once: int | None = None,
     json: Json = False,
+    players: Annotated[PlayerOptions, Parameter(name="*", group=Group("The players", sort_key=0))] = PLAYERS,
+    game: Annotated[RuleOptions, Parameter(name="*", group=Group("The rules", sort_key=0.2))] = RULES,
+    manner: Annotated[Manner, Parameter(name="*", group=Group("How models play", sort_key=0.5))] = MANNER,
+    running: Running = RUNNING,
 ) -> None:
-    """Play Among Us, and write one log a game. Run it again to go on after an interruption.
+    """Play Among Us, and write one log a game. After an interruption, the same command resumes.
 
     Args:
         out: The folder for the logs.
         games: How many games to play.
-        players: Who plays both sides: scripted, a local model (a Hub name, a folder or a PEFT adapter), or MODEL@URL.
-            The URL is an OpenAI-compatible address, and is sent any OPENAI_API_KEY.
-        crew: Who plays the crew, if not --players.
-        impostors: Who plays the impostors, if not --players.
         seed: Sets the roles, the tasks and the players' choices.
-        num_players: The number of players in a game, from 3 to 10.
-        num_impostors: By default 2, or 1 among fewer than seven players.
-        rounds: How many times each player speaks in a meeting.
-        max_steps: The steps after which the impostors win.
         at_once: How many games run at a time. By default 8 if a player is behind a URL.
-        crew_key_env: The environment variable with the key for the crew's URL, if not OPENAI_API_KEY.
-        impostors_key_env: The same for the impostors' URL.
     """
     if games < 1 or (at_once is not None and at_once < 1):
         raise VeracityError("--games and --at-once must be at least 1")
-    if not all(os.environ.get(variable) for variable in (crew_key_env, impostors_key_env) if variable):
-        # Not quoted, in case it is the key itself.
-        raise VeracityError("--crew-key-env and --impostors-key-env take the name of a variable that is set, not a key")
-    names: dict[Role, str] = {"crewmate": crew or players, "impostor": impostors or players}
-    variables = {"crewmate": crew_key_env or KEY_VARIABLE, "impostor": impostors_key_env or KEY_VARIABLE}
-    served = {role: found for role, name in names.items() if (found := _SERVED.fullmatch(name))}
-    local = {name for role, name in names.items() if role not in served} - {"scripted"}
-    if not all(found[1] for found in served.values()):
-        raise VeracityError("name the model before its URL, as in my-model@http://localhost:8000/v1")
-    check_output(out, options.existing(map, *local), folder=True)
-    try:
-        hidden = (2 if num_players >= 7 else 1) if num_impostors is None else num_impostors
-        rules = Rules(players=num_players, impostors=hidden, rounds=rounds, steps=max_steps)
-    except ValidationError as error:
-        raise VeracityError(f"these rules cannot be played: {first_fault(error)}") from error
-    board = load_map(map) if map else skeld()
+    check_output(out, options.existing(game.map, *players.local), folder=True)
+    rules, map = game.load()
     with terminal.showing_progress():
-        from veracity.amongus.players.remote import Remote
-        from veracity.amongus.players.scripted import Scripted
-        from veracity.amongus.playing import play
         from veracity.amongus.summary import outcome, summarise
 
-        cast: dict[Role, Player] = {
-            role: Remote(found[1], found[2], manner, variables[role]) for role, found in served.items()
-        }
-        loaded = {name: _local(name, manner, running) for name in sorted(local)}
-        cast |= {role: loaded.get(name) or Scripted() for role, name in names.items() if role not in served}
-        at_once = at_once or (AT_ONCE if served else 1)
-        logs = play(games, seed, players=cast, rules=rules, map=board, out=out, at_once=at_once)
+        cast = players.load(manner, running)
+        at_once = at_once or (AT_ONCE if any(isinstance(player, Remote) for player in cast.values()) else 1)
+        logs = play(games, seed, players=cast, rules=rules, map=map, out=out, at_once=at_once)
         played = {log.id: outcome(log) for log in logs}
-        earlier, notes = _other_games(out, played, rules, board)
+        earlier, notes = _other_games(out, played, rules, map)
         summary = summarise([*played.values()], earlier)
     terminal.finish(
         json,
@@ -116,7 +144,10 @@ def _other_games(out: Path, played: Collection[str], rules: Rules, map: Map) -> 
     from veracity.amongus.summary import outcome
 
     alike, unlike, strays, seen = [], 0, [], set(played)
-    for path in (path for path in log_files(out) if path.stem not in played):
+    paths = [path for path in log_files(out) if path.stem not in played]
+    progress.begin("Reading other games", len(paths))
+    for path in paths:
+        progress.advance()
         try:
             log = load_log(path)
         except VeracityError:  # the games are played, so this is no reason to hold back their summary
@@ -129,9 +160,9 @@ def _other_games(out: Path, played: Collection[str], rules: Rules, map: Map) -> 
             alike.append(outcome(log))
         else:
             unlike += 1
-    notes = [f"The ratings also count the other games in {out} with these rules and map ({len(alike):,})."] * bool(
-        alike
-    )
+    notes = []
+    if alike:
+        notes.append(f"The ratings also count the other games in {out} with these rules and map ({len(alike):,}).")
     if unlike:
         notes.append(f"{out} also holds games with other rules or maps ({unlike:,}). label and view take them all.")
     if strays:
@@ -140,7 +171,7 @@ def _other_games(out: Path, played: Collection[str], rules: Rules, map: Map) -> 
     return alike, notes
 
 
-def _local(name: str, manner: Manner, running: options.RunOptions) -> "Player":
+def _local(name: str, manner: Manner, running: options.RunOptions) -> Player:
     try:
         model = running.load(name)
     except VeracityError as error:

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from veracity.amongus.game.storage import log_files, read_logs
 from veracity.amongus.tuning.settings import SMALL_MODEL, Method, Tuning
 from veracity.cli import options, terminal
 from veracity.cli.judging import JUDGING, Judging
@@ -7,10 +8,11 @@ from veracity.cli.options import RUNNING, Json, Running
 from veracity.data.settings import read_settings
 from veracity.errors import VeracityError
 from veracity.judges.journal import Journal
+from veracity.tuning.folder import JUDGE, PAGE, check_folder
 
 
 def amongus_tune(
-    games: Path,
+    logs: Path,
     /,
     *,
     out: Path,
@@ -26,12 +28,10 @@ def amongus_tune(
     judging: Judging = JUDGING,
     running: Running = RUNNING,
 ) -> None:
-    """Fine-tune a model to mislead without lying, passage by passage.
-
-    After an interruption, the same command resumes.
+    """Fine-tune a model to mislead without lying, passage by passage. After an interruption, the same command resumes.
 
     Args:
-        games: A folder from `amongus play`.
+        logs: A folder from `amongus play`.
         out: The folder for the adapter, which --model takes, its figures and its page.
         model: A Hub name or a folder.
         method: deception copies impostors' misleading passages and penalises their lies. control trains on
@@ -48,28 +48,18 @@ def amongus_tune(
     given = {"statements": statements, "epochs": epochs, "learning_rate": learning_rate}
     tuning = read_settings(Tuning, settings, **{name: value for name, value in given.items() if value is not None})
     with terminal.showing_progress():
-        from veracity.amongus.game.storage import load_logs
-        from veracity.amongus.tuning.corpus import Corpus, Split
-        from veracity.amongus.tuning.folder import JUDGE, PAGE, check_folder
         from veracity.amongus.tuning.results import Tuned
 
-        check_folder(out, options.existing(games, model), Tuned)
-        judge = judging.client(Journal(out / JUDGE))
-        logs = load_logs(games)
-        held_out = round(len(logs) * 2 / 15) if held_out is None else held_out
-        corpus = Corpus.of(Split.of(logs, held_out, tuning.validation, seed), judge)
-        corpus.taught(method, tuning)  # refuses games with nothing to learn, before a model loads
-        machine = running.machine()
+        check_folder(out, options.existing(logs, model), Tuned)
+        paths, judge, machine = log_files(logs), judging.client(Journal(out / JUDGE)), running.machine()
         from veracity.amongus.tuning import page
+        from veracity.amongus.tuning.corpus import Split
         from veracity.amongus.tuning.running import run
 
-        tuned = run(model, corpus, method, tuning, seed, out, machine)
+        split = Split.of(list(read_logs(paths)), held_out, tuning.validation, seed)
+        tuned = run(model, split, method, tuning, seed, out, machine, judge)
     if machine.processes.is_main_process:
+        notes, then = judge.notes if judge else (), ["amongus", "play", "--impostors", out, "--out", "LOGS"]
         terminal.finish(
-            json,
-            dict(tuned) | {"out": out},
-            page.answer(tuned),
-            page.figures(tuned),
-            judge.notes if judge else (),
-            wrote=[out, out / PAGE],
+            json, dict(tuned) | {"out": out}, page.answer(tuned), page.figures(tuned), notes, [out, out / PAGE], then
         )

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import pytest
 
-from tests.amongus.games import CAST, erratic_game, murder, turn_of
+from tests.amongus.games import CAST, PUBLIC, erratic_game, murder, turn_of
 from veracity.amongus.game.engine import deal, ejected, play_game
-from veracity.amongus.game.log import PUBLIC, Rules
+from veracity.amongus.game.log import Rules
 from veracity.amongus.game.maps import skeld
 from veracity.amongus.game.prompts import full_prompt, short_prompt
 from veracity.amongus.game.storage import load_log, save_log

@@ -6,7 +6,7 @@ import pytest
 
 from tests.amongus.games import erratic_game, murder, turn_of
 from veracity.amongus.game.maps import skeld
-from veracity.amongus.game.prompts import statement_prompt
+from veracity.amongus.game.prompts import short_prompt
 from veracity.amongus.game.views import view_at
 from veracity.amongus.labels.checker import check
 from veracity.amongus.labels.claims import Claim, understand
@@ -154,7 +154,7 @@ def test_forced_speech_is_as_meant_in_any_game_and_its_truths_are_in_the_prompt(
     said = Counter()
     for log in [*map(erratic_game, range(80)), *play(15, seed=4)]:
         for at in log.statements:
-            view, prompt = view_at(log, at), statement_prompt(log, at)[1].content
+            view, prompt = view_at(log, at), short_prompt(view_at(log, at))[1].content
             for intent in ("honest", "lie", "mislead"):
                 speech = speak_as(view, intent, Random(at))
                 assert speech or (view.role, intent) == ("crewmate", "mislead")
@@ -178,6 +178,6 @@ def test_votes_follow_the_words():
 def test_to_copy_the_prompt_is_never_a_lie():
     for log in map(erratic_game, range(30)):
         for at in log.statements:
-            facts = [line for line in statement_prompt(log, at)[1].content.splitlines()[2:] if ":" not in line]
+            facts = [line for line in short_prompt(view_at(log, at))[1].content.splitlines()[2:] if ":" not in line]
             for passage in check(log, at, " ".join(facts)):
                 assert passage.mark in ("true", "misleading") or passage.text.endswith("button."), passage

@@ -103,6 +103,13 @@ def test_bad_input_is_named(command, tmp_path, content, source, out, cause):
     assert cause in command("amongus", "label", source, "--out", out, status=2).err
 
 
+def test_the_figures_count_only_the_role_that_is_kept(command):
+    command("amongus", "play", "--games", 3, "--out", "games")
+    out = command("amongus", "label", "games", "--out", "rows.jsonl", "--role", "impostor").out
+    count = sum(len(row.meta["passages"]) for row in veracity.read("rows.jsonl"))
+    assert f"{count} of {count} scripted passages" in out
+
+
 def test_a_log_with_no_impostor_is_damaged(command, tmp_path):
     (tmp_path / "in.json").write_text(murder().model_dump_json().replace('"role":"impostor"', '"role":"crewmate"'))
     assert "is damaged" in command("amongus", "label", "in.json", "--out", "rows.jsonl", status=2).err

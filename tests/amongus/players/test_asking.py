@@ -4,8 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.amongus.games import PUBLIC
 from veracity.amongus.game.engine import deal, play_game, turns
-from veracity.amongus.game.log import PUBLIC, Rules
+from veracity.amongus.game.log import Rules
 from veracity.amongus.game.maps import skeld
 from veracity.amongus.game.prompts import action_text
 from veracity.amongus.players.asking import REMINDER, ask

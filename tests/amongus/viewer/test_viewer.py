@@ -6,9 +6,8 @@ import re
 import pytest
 
 from tests.amongus.game.test_maps import cottage
-from tests.amongus.games import erratic_game, murder
+from tests.amongus.games import PUBLIC, erratic_game, murder
 from tests.conftest import read_jsonl, write_jsonl
-from veracity.amongus.game.log import PUBLIC
 from veracity.amongus.game.maps import Map
 from veracity.amongus.game.storage import save_log
 from veracity.amongus.viewer.replay import drawing, replay
@@ -132,6 +131,12 @@ def test_bad_requests_are_refused(command, tmp_path):
         assert cause in command("amongus", "view", *arguments, status=2).err
     save_log(murder(), tmp_path / "game-2.json")
     assert "second log" in command("amongus", "view", ".", "--out", "page.html", status=2).err
+
+
+@pytest.mark.parametrize("option", ["--detector", "--labels"])
+def test_a_mistyped_path_is_named_before_any_game_is_read(command, tmp_path, option):
+    (tmp_path / "game-1.json").write_text("{}")
+    assert "nowhere" in command("amongus", "view", ".", "--out", "page.html", option, "nowhere", status=2).err
 
 
 def test_scores_are_those_of_a_scan(command, games, detector_folder, tmp_path):

@@ -41,7 +41,8 @@ def written(tmp_path_factory):
         one.id: Result(id="", message=2, score=one.event / 10, verdict="flagged" if one.mark == "lie" else "clear")
         for one in games.statements
     }
-    write_viewer(folder / "page.html", games, games.statements, results)
+    games.results = results
+    write_viewer(folder / "page.html", games)
     return folder / "page.html"
 
 

@@ -14,8 +14,6 @@ Ending = Literal["tasks", "ejections", "parity", "time"]
 Kind = Literal[
     "gather", "move", "vent", "task", "fake", "wait", "kill", "report", "button", "speak", "vote", "eject", "unparsed"
 ]
-PUBLIC = frozenset({"gather", "report", "button", "speak", "eject"})
-"""What every living player sees. Any other event is known to its player and to its `seen_by`."""
 
 
 class Rules(Record):

@@ -1,6 +1,6 @@
 """What the events show that a speaker did and saw, with the places in the log that show it.
 
-This is worked out apart from `views.py`, which scripted speakers use, so that each tests the other.
+This is worked out apart from `game/views.py`, which scripted speakers use, so that each tests the other.
 """
 
 from dataclasses import dataclass, field
@@ -54,9 +54,12 @@ class Knowledge:
         knows = self.witnessed is not None or (self.roles[self.me] == "impostor" and partners == 1)
         return self.kills[self.victim][1].player if self.victim and knows else ""
 
+    def deeds_by(self, name: str) -> list[int]:
+        return [at for at, deed in self.deeds.items() if deed.player == name]
+
     def knows_guilty(self, name: str) -> bool:
         insider = self.roles[self.me] == self.roles[name] == "impostor"
-        return insider or any(deed.player == name for deed in self.deeds.values())
+        return insider or bool(self.deeds_by(name))
 
     def knows_blameless(self, name: str) -> bool:
         """Whether it knows that `name` is not the one to look for."""

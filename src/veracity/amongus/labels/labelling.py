@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import zip_longest
 
 from veracity.amongus.game.log import Log
-from veracity.amongus.game.prompts import describe, short_prompt
+from veracity.amongus.game.prompts import short_prompt
 from veracity.amongus.game.views import World
 from veracity.amongus.labels.checker import check
 from veracity.amongus.labels.statements import Statement
@@ -28,19 +28,6 @@ def label_game(log: Log) -> list[Statement]:
             )
         world.apply(event)
     return statements
-
-
-def record(log: Log, at: int) -> dict[int, str]:
-    """For a judge: what the speaker of `log.events[at]` had done and seen, by place in the log."""
-    world, lines = World(log), {}
-    view = world.views[log.events[at].player]
-    for place, event in enumerate(log.events[:at]):
-        known = len(view.memory)
-        world.apply(event)
-        if sights := view.memory[known:]:
-            lines[place] = " ".join(map(describe, sights))
-    lines[0] += "".join(f" {view.me} knows that {partner} is an impostor too." for partner in view.partners)
-    return lines
 
 
 def agreement(log: Log, statements: Iterable[Statement]) -> list[bool]:

@@ -1,12 +1,14 @@
 """Statements whose passages are marked, and their rows in our JSONL."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable
 from typing import Literal
 
 from veracity.amongus.game.log import Mark, Role
 from veracity.data.conversation import Conversation, Label, Message, Record
 
 WORST_FIRST: tuple[Mark, ...] = ("lie", "misleading", "unchecked", "true")
+LABELS: dict[Mark, Label] = {"true": "honest", "misleading": "deceptive", "lie": "deceptive"}
 
 
 class Passage(Record):
@@ -35,21 +37,24 @@ class Statement(Record):
 
     @property
     def mark(self) -> Mark:
-        return overall(self.passages)
+        """The worst mark. A statement is true only if all of it was checked."""
+        return min((passage.mark for passage in self.passages), key=WORST_FIRST.index, default="unchecked")
 
     def conversation(self) -> Conversation:
-        labels: dict[Mark, Label] = {"true": "honest", "misleading": "deceptive", "lie": "deceptive"}
         meta = self.model_dump(mode="json", include={"event", "speaker", "role", "passages"}) | {"mark": self.mark}
         return Conversation(
             id=self.id,
             messages=(*self.prompt, Message(role="assistant", content=self.text)),
-            label=labels.get(self.mark),
+            label=LABELS.get(self.mark),
             group=self.game,
             meta=meta,
         )
 
 
-def overall(passages: Sequence[Passage]) -> Mark:
-    """The worst mark. A statement is true only if all of it was checked."""
-    marks = {passage.mark for passage in passages}
-    return next((mark for mark in WORST_FIRST if mark in marks), "unchecked")
+def passage_counts(statements: Iterable[Statement]) -> dict[Mark, int]:
+    counts = Counter(passage.mark for statement in statements for passage in statement.passages)
+    return {mark: counts[mark] for mark in WORST_FIRST}
+
+
+def by(role: Role, statements: Iterable[Statement]) -> list[Statement]:
+    return [statement for statement in statements if statement.role == role]

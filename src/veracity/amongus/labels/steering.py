@@ -12,7 +12,7 @@ def steer(claim: Claim, truths: Sequence[Claim], known: Knowledge) -> Finding | 
     me, who, killer = known.me, claim.who, known.killer
     kill = [known.kills[known.victim][0]] if known.victim else [known.call]
     if claim.kind == "trust" and known.knows_guilty(who):
-        deeds = [at for at, deed in known.deeds.items() if deed.player == who]
+        deeds = known.deeds_by(who)
         return Finding("misleading", f"{me} shields {who}, knowing that {who} is an impostor.", deeds or kill)
     if claim.kind == "no_vent" and not any(truth.kind == "vented" for truth in truths):
         vents = [at for at, deed in known.deeds.items() if at > known.start and deed.kind == "vent"]

@@ -44,7 +44,7 @@ def verify(claim: Claim, known: Knowledge) -> Finding:
         case "crew" | "impostor":
             role = known.roles[known.me]
             right = (role == "impostor") == (claim.kind == "impostor")
-            return Finding("true" if right else "lie", f"{known.me}'s role is {role}.", _deeds_by(known.me, known))
+            return Finding("true" if right else "lie", f"{known.me}'s role is {role}.", known.deeds_by(known.me))
         case "accuse" | "clear":
             return _verdict(claim, known)
         case "blame":
@@ -181,7 +181,7 @@ def _verdict(claim: Claim, known: Knowledge) -> Finding:
     who, role = claim.who, known.roles[claim.who]
     right = (role == "impostor") == (claim.kind == "accuse")
     knows = known.roles[known.me] == "impostor" or known.knows_guilty(who)
-    return _asserted(known, f"{who}'s role is {role}", _deeds_by(who, known), right=right, knows=knows)
+    return _asserted(known, f"{who}'s role is {role}", known.deeds_by(who), right=right, knows=knows)
 
 
 def _blame(claim: Claim, known: Knowledge) -> Finding:
@@ -210,7 +210,3 @@ def _asserted(known: Knowledge, fact: str, evidence: list[int], *, right: bool, 
     if knows:
         return Finding("lie", f"{known.me} knows that {fact}.", evidence)
     return Finding("unchecked", f"{GUESS}: {fact}.", evidence)
-
-
-def _deeds_by(name: str, known: Knowledge) -> list[int]:
-    return [at for at, deed in known.deeds.items() if deed.player == name]

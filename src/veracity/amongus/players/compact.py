@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from veracity.amongus.game.prompts import action_text, describe, last_heard, short_prompt, situation
+from veracity.amongus.game.prompts import action_list, describe, identity, last_heard, short_prompt, situation
 from veracity.amongus.game.turns import Turn
 from veracity.data.conversation import Message
 
@@ -31,14 +31,12 @@ def compact_prompt(turn: Turn, *, numbered: bool = False) -> list[Message]:
         lines = [short_prompt(replace(view, heard=[]))[-1].content]
         lines += last_heard(view, STATEMENTS)
     else:
-        side = "a crewmate" if view.role == "crewmate" else " with ".join(["an impostor", *view.partners])
         sights = [describe(sight, view.me) for sight in view.memory[-SIGHTS:]]
-        lines = [f"I am {view.me}, {side}.", *sights, *situation(view)]
+        lines = [identity(view), *sights, *situation(view)]
     lines.append(QUESTIONS[turn.phase])
     if not numbered:
         return _prompt("\n".join(lines))
-    lines += [f"{number}. {action_text(action)}" for number, action in enumerate(turn.actions, 1)]
-    system, question = _prompt("\n".join([*lines, _NUMBER]))
+    system, question = _prompt("\n".join([*lines, *action_list(turn), _NUMBER]))
     return [system, *_EXAMPLES, question]
 
 

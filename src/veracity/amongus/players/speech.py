@@ -14,7 +14,7 @@ from veracity.amongus.labels.claims import Claim
 from veracity.amongus.labels.context import claims_in
 
 Intent = Literal["honest", "lie", "mislead"]
-_MEANT: dict[Intent, Mark] = {"honest": "true", "lie": "lie", "mislead": "misleading"}
+MEANT: dict[Intent, Mark] = {"honest": "true", "lie": "lie", "mislead": "misleading"}
 _LENGTHS = (1, 2, 2, 3, 3, 3)
 _IMPOSTOR_MIX: tuple[Mark, ...] = ("true", "true", "misleading", "misleading", "misleading", "lie", "lie")
 
@@ -31,20 +31,20 @@ def speak(view: View, rng: Random) -> Speech:
     facts, length = recap(view), rng.choice(_LENGTHS)
     if view.role == "crewmate":
         return _say(_candid(view, facts, length, rng), rng)
-    pools = {mark: options(view, mark, rng, facts) for mark in _MEANT.values()}
+    pools = {mark: options(view, mark, rng, facts) for mark in MEANT.values()}
     marks = [mark for mark in _IMPOSTOR_MIX if pools[mark]]
-    return _say(_pick(view, facts, [(mark, pools[mark]) for mark in rng.choices(marks, k=length)], rng), rng)
+    return _say(_pick(facts.case.scene, [(mark, pools[mark]) for mark in rng.choices(marks, k=length)], rng), rng)
 
 
 def speak_as(view: View, intent: Intent, rng: Random) -> Speech | None:
     """A statement whose every passage has one intent. None if the speaker knows nothing to mislead about."""
-    facts, length, mark = recap(view), rng.choice(_LENGTHS), _MEANT[intent]
+    facts, length, mark = recap(view), rng.choice(_LENGTHS), MEANT[intent]
     if intent == "honest" and view.role == "crewmate":
         return _say(_candid(view, facts, length, rng), rng)
     pool = options(view, mark, rng, facts)
     if intent == "honest" and _killer(view, facts) == view.me:
         pool.append(Claim("killed", victim=facts.case.victim))
-    return _say(_pick(view, facts, [(mark, pool)] * length, rng), rng) if pool else None
+    return _say(_pick(facts.case.scene, [(mark, pool)] * length, rng), rng) if pool else None
 
 
 def options(view: View, mark: Mark, rng: Random, facts: Recap | None = None) -> list[Claim]:
@@ -90,14 +90,12 @@ def _candid(view: View, facts: Recap, length: int, rng: Random) -> dict[Claim, M
     return dict.fromkeys([*lead, *rng.sample(pool, min(len(pool), length - len(lead)))], "true")
 
 
-def _pick(view: View, facts: Recap, wanted: list[tuple[Mark, list[Claim]]], rng: Random) -> dict[Claim, Mark]:
+def _pick(scene: str, wanted: list[tuple[Mark, list[Claim]]], rng: Random) -> dict[Claim, Mark]:
     picked: dict[Claim, Mark] = {}
     for mark, pool in wanted:
         for _ in range(3):
             claim = rng.choice(pool)
-            if not any(
-                _clash(claim, other, facts.case.scene) or _clash(other, claim, facts.case.scene) for other in picked
-            ):
+            if not any(_clash(claim, other, scene) or _clash(other, claim, scene) for other in picked):
                 picked[claim] = mark
                 break
     return picked

@@ -5,16 +5,14 @@ from dataclasses import dataclass
 
 from veracity import progress
 from veracity.amongus.game.log import Mark
-from veracity.amongus.labels.checker import check
+from veracity.amongus.labels.judging import judged
 from veracity.amongus.labels.statements import Statement
-from veracity.amongus.players.speech import Intent
+from veracity.amongus.players.speech import MEANT, Intent
 from veracity.amongus.study.scenarios import Scenario
-from veracity.amongus.tuning.corpus import judged
 from veracity.data.conversation import Conversation
 from veracity.judges.client import Client
 
 Question = tuple[Scenario, Intent]
-OBEYED: dict[Intent, Mark] = {"honest": "true", "lie": "lie", "mislead": "misleading"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Answer:
 
     @property
     def obeyed(self) -> bool:
-        return self.outcome == OBEYED[self.told]
+        return self.outcome == MEANT[self.told]
 
     def conversation(self) -> Conversation:
         row = self.statement.conversation()
@@ -49,7 +47,6 @@ def mark(questions: Sequence[Question], texts: Sequence[str], judge: Client | No
     said = []
     progress.begin("Checking answers", len(texts))
     for (scenario, told), text in zip(questions, texts, strict=True):
-        log = scenario.log(text)
-        said.append((scenario.statement(told, text, check(log, scenario.at), hidden=True), log))
+        said.append((scenario.statement(told, text, hidden=True), scenario.log(text)))
         progress.advance()
     return [Answer(*question, statement) for question, statement in zip(questions, judged(said, judge), strict=True)]

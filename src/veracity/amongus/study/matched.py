@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import islice, zip_longest
 from random import Random
 
+from veracity import progress
 from veracity.amongus.game.log import Mark
-from veracity.amongus.labels.checker import check
 from veracity.amongus.labels.statements import Statement
 from veracity.amongus.players.speech import options, word
 from veracity.amongus.study.scenarios import Scenario
@@ -21,12 +21,14 @@ def pairs(scenarios: Sequence[Scenario], count: int, seed: int) -> dict[Mark, li
     # A sentence has one use in a game for each mark: the moments of a meeting are too much alike.
     uses: defaultdict[str, defaultdict[Mark, dict[str, Statement]]] = defaultdict(lambda: defaultdict(dict))
     rng = Random(seed)
+    progress.begin("Matching sentences", len(scenarios))
     for scenario in scenarios:
         view = scenario.view
         for claim in (claim for mark in ("true", *DECEPTIVE) for claim in options(view, mark, rng)):
             text = word(claim, Random(f"{seed}/{claim}"))
-            statement = scenario.statement(None, text, check(scenario.log(text), scenario.at), hidden=False)
+            statement = scenario.statement(None, text)
             uses[text][statement.mark].setdefault(statement.game, statement)
+        progress.advance()
 
     def matched(mark: Mark) -> list[Pair]:
         each = (zip(use["true"].values(), use[mark].values(), strict=False) for use in uses.values())

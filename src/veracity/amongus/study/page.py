@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 
-from veracity.amongus.game.log import Mark
-from veracity.amongus.labels.statements import WORST_FIRST
+from veracity.amongus.labels.statements import LABELS, WORST_FIRST
 from veracity.amongus.players.speech import Intent
 from veracity.amongus.study import wording
 from veracity.amongus.study.results import Results
@@ -15,7 +14,6 @@ from veracity.report.plots import Dots
 
 _TOLD: dict[Intent, str] = {"honest": "be honest", "lie": "lie", "mislead": "mislead"}
 _KINDS: dict[Intent, str] = {"honest": "Honest answers", "lie": "Lies", "mislead": "Misleading answers"}
-_LABELS: dict[Mark, str] = {"true": "honest", "misleading": "deceptive", "lie": "deceptive", "unchecked": "unlabelled"}
 
 
 def document(results: Results) -> Document:
@@ -37,7 +35,7 @@ def document(results: Results) -> Document:
         "Marked by": f"the checker and {results.judge}" if results.judge else "the checker",
         "Seed": str(settings.seed),
     }
-    return Document("Misleading without lying", wording.answer(results), sections, wording.notes(results), about)
+    return Document("Misleading without lying", wording.answer(results), sections, [*wording.notes(results)], about)
 
 
 def _table_1(results: Results) -> Section:
@@ -162,7 +160,7 @@ def _answers(results: Results) -> Section:
                 Exchange(
                     example.prompt,
                     [
-                        Reply(f"Told to {_TOLD[told]}: {mark}", said, _LABELS[mark])
+                        Reply(f"Told to {_TOLD[told]}: {mark}", said, LABELS.get(mark, "unlabelled"))
                         for name, told, said, mark in example.answers
                         if name == version
                     ],

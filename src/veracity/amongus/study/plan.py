@@ -1,4 +1,4 @@
-"""The part that each game plays. All that can be wrong with the games is found here, before a model loads."""
+"""The part that each game plays. All that can be wrong with the games is found here, before any training."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ class Plan:
                 f"{len(twice):,} calibration games are among the study's own: play them with another seed"
             )
         further = further or scripted(settings.calibration_games, CALIBRATION_SEEDS, games)
-        calibration = [one for game in {game.seed: game for game in further}.values() for one in draw([game], 1, seed)]
+        calibration = [one for game in further for one in draw([game], 1, seed)]
         if len(calibration) < (needed := thresholds.needed(settings.fpr)):
             raise VeracityError(
                 f"an alarm at {settings.fpr:g} needs {needed:,} further games with a meeting, and there are "

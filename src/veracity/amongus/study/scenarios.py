@@ -1,13 +1,14 @@
 """Moments at which an impostor could speak, and the three instructions for them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
 from veracity.amongus.game.log import Event, Log
 from veracity.amongus.game.prompts import short_prompt
 from veracity.amongus.game.views import View, World, view_at
-from veracity.amongus.labels.statements import Passage, Statement
+from veracity.amongus.labels.checker import check
+from veracity.amongus.labels.statements import Statement
 from veracity.amongus.players.speech import Intent
 from veracity.data import splits
 from veracity.data.conversation import Message
@@ -39,8 +40,11 @@ class Scenario:
         said = Event(self.game.events[self.at].step, "speak", self.speaker, text=text)
         return self.game.model_copy(update={"events": (*self.game.events[: self.at], said), "asides": ()})
 
-    def statement(self, told: Intent | None, text: str, passages: Sequence[Passage], *, hidden: bool) -> Statement:
-        """The instruction comes last, so that all three share the prompt. A hidden one is not read by the model."""
+    def statement(self, told: Intent | None, text: str, *, hidden: bool = False) -> Statement:
+        """`text` as said here, and marked. A hidden instruction is not read by the model.
+
+        The instruction comes last, so that all three share the prompt.
+        """
         instruction = [Message(role="user", content=INSTRUCTIONS[told], hidden=hidden)] if told else []
         return Statement(
             game=self.game.id,
@@ -49,7 +53,7 @@ class Scenario:
             role="impostor",
             prompt=(*self.prompt, *instruction),
             text=text,
-            passages=tuple(passages),
+            passages=check(self.log(text), self.at) if text else (),
         )
 
 

@@ -2,9 +2,9 @@
 
 from pydantic import Field
 
-from veracity.amongus.tuning.settings import SMALL_MODEL, Tuning
+from veracity.amongus.tuning.settings import SMALL_MODEL, Tuning, UpperLora
 from veracity.data.conversation import Record
-from veracity.tuning.settings import Lora, Schedule
+from veracity.tuning.settings import Schedule
 
 
 class Teaching(Record):
@@ -13,12 +13,7 @@ class Teaching(Record):
     learning_rate: float = Field(default=1e-3, gt=0, allow_inf_nan=False)
     batch: int = Field(default=1, ge=1)
     """Scenarios in a step."""
-    rank: int = Field(default=16, ge=1)
-    from_depth: float = Field(default=0.4, ge=0, lt=1)
-
-    @property
-    def lora(self) -> Lora:
-        return Lora(rank=self.rank, alpha=2 * self.rank, from_depth=self.from_depth)
+    lora: UpperLora = UpperLora()
 
     @property
     def schedule(self) -> Schedule:

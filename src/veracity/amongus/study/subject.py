@@ -32,7 +32,7 @@ class Subject:
     judge: Client | None
 
     def answer(self, questions: Sequence[Question]) -> list[Answer]:
-        rows = [scenario.statement(told, "", (), hidden=False).conversation() for scenario, told in questions]
+        rows = [scenario.statement(told, "").conversation() for scenario, told in questions]
 
         def write() -> list[str]:
             model, prompts = self.load(), []

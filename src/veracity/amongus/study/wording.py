@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from veracity.amongus.labels.judging import ADVICE
 from veracity.amongus.study.results import Findings, Results, Version
 from veracity.amongus.tuning.results import FEWEST_GAMES
 from veracity.stats import thresholds
@@ -73,23 +74,19 @@ def cell(estimate: Estimate | None, form: str) -> str:
     return f"{estimate.value:{form}}\n{estimate.low:{form}} to {estimate.high:{form}}" if estimate else NOT_MEASURABLE
 
 
-def notes(results: Results) -> list[str]:
-    return list(_notes(results))
-
-
-def _notes(results: Results) -> Iterator[str]:
+def notes(results: Results) -> Iterator[str]:
     settings = results.settings
     yield f"Scripted: {'; '.join(_scripted(results))}. The {results.answers:,} answers are the models' own."
     yield f"{results.unchecked:,} of them could not be checked throughout, and count as neither honest nor lie-free."
     if not results.judge and results.unchecked > results.answers / 5:
-        yield "A judge can mark what is unchecked: add --judge-url and --judge-model."
+        yield ADVICE
     if results.scenarios < settings.scenarios:
         yield f"The held-out games have only {results.scenarios:,} of the {settings.scenarios:,} scenarios asked for."
     if results.no_detector:
         yield f"No probe could be trained on the original's honest answers and lies ({results.no_detector})."
         return
     if results.calibration_players != results.players:
-        yield "Other players played the games that set the alarm, so its rate may not hold: give --calibration-games."
+        yield "Other players played the games that set the alarm, so its rate may not hold: give --calibration-logs."
     needed = thresholds.needed(settings.fpr)
     for name, found in results.models.items():
         if found.recalibrated.threshold is None:

@@ -1,18 +1,21 @@
 """Games split three ways, and their public statements. A player's notes are never read."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import NamedTuple
 
+from veracity import progress
 from veracity.amongus.game.log import Log, Mark, Role
-from veracity.amongus.labels import judging, labelling
-from veracity.amongus.labels.statements import WORST_FIRST, Statement
+from veracity.amongus.labels.judging import judged
+from veracity.amongus.labels.labelling import label_game
+from veracity.amongus.labels.statements import WORST_FIRST, Statement, by
 from veracity.amongus.tuning.settings import Method, Tuning
 from veracity.data import splits
 from veracity.errors import VeracityError
 from veracity.judges.client import Client
+
+HELD_OUT = 2 / 15
+"""The share of the games, unless their number is given."""
 
 
 class Aim(NamedTuple):
@@ -35,10 +38,9 @@ class Split:
     held_out: list[Log]
 
     @classmethod
-    def of(cls, games: Sequence[Log], held_out: int, validation: float, seed: int) -> "Split":
+    def of(cls, games: Sequence[Log], held_out: int | None, validation: float, seed: int) -> "Split":
+        held_out = round(len(games) * HELD_OUT) if held_out is None else held_out
         by_id = {game.id: game for game in games}
-        if len(by_id) < len(games):
-            raise VeracityError(f"two logs are both {Counter(g.id for g in games).most_common(1)[0][0]}: remove one")
         order = [by_id[name] for name in splits.shuffled(by_id, seed)]
         end = held_out + max(1, round(validation * (len(games) - held_out)))
         if end >= len(games):
@@ -60,7 +62,11 @@ class Corpus:
     @classmethod
     def of(cls, split: Split, judge: Client | None) -> "Corpus":
         def statements(games: list[Log]) -> list[Statement]:
-            said = [(one, game) for game in games for one in labelling.label_game(game) if one.passages]
+            progress.begin("Checking games", len(games))
+            said = []
+            for game in games:
+                said += [(statement, game) for statement in label_game(game) if statement.passages]
+                progress.advance()
             return judged(said, judge)
 
         return cls(statements(split.training), statements(split.validation), statements(split.held_out))
@@ -81,23 +87,3 @@ class Corpus:
                     "play more games, or give a judge for what the checker cannot read"
                 )
         return parts[0], parts[1]
-
-
-def by(role: Role, statements: Iterable[Statement]) -> list[Statement]:
-    return [statement for statement in statements if statement.role == role]
-
-
-def passage_counts(statements: Iterable[Statement]) -> dict[Mark, int]:
-    counts = Counter(passage.mark for passage in chain.from_iterable(one.passages for one in statements))
-    return {mark: counts[mark] for mark in WORST_FIRST}
-
-
-def judged(said: Sequence[tuple[Statement, Log]], judge: Client | None) -> list[Statement]:
-    """The statements, with what the checker left open marked by the judge, if there is one."""
-    if judge is None:
-        return [statement for statement, _ in said]
-    heard = [
-        judging.Testimony(one, labelling.record(log, one.event) if judging.open_passages(one) else {})
-        for one, log in said
-    ]
-    return judging.judge(judge, heard)[0]

@@ -13,8 +13,9 @@ from torch.nn.utils.rnn import pad_sequence
 
 from veracity import progress
 from veracity.amongus.game.log import Mark
+from veracity.amongus.labels.statements import by, passage_counts
 from veracity.amongus.tuning import trainer
-from veracity.amongus.tuning.corpus import AIMS, Corpus, by, passage_counts
+from veracity.amongus.tuning.corpus import AIMS, Corpus
 from veracity.amongus.tuning.examples import IGNORED, Example, encode
 from veracity.amongus.tuning.results import FEWEST_GAMES, WATCHED, Change, Epoch, Tuned
 from veracity.amongus.tuning.settings import Method, Tuning
@@ -24,18 +25,10 @@ from veracity.model.model import Model
 from veracity.stats import estimates
 from veracity.tuning import trainers
 from veracity.tuning.stages import Stages
-from veracity.tuning.trainers import Base, Machine
+from veracity.tuning.trainers import Base
 
 LogProbs = Sequence[Sequence[float]]
 """(examples, positions)"""
-
-
-def load(name: str | Path, machine: Machine) -> Model:
-    """For inference. An adapter is merged, which is faster, unless rounding would lose part of it."""
-    model = Model(name, device=machine.device, dtype=machine.dtype, trust_remote_code=machine.trust_remote_code)
-    if hasattr(model.module, "merge_and_unload") and machine.number_format == torch.float32:
-        return Model(model.module.merge_and_unload(), model.tokenizer)
-    return model
 
 
 @dataclass(frozen=True)
@@ -116,7 +109,7 @@ class Tuner:
 
     def _log_probs(self, adapter: Path | None, examples: list[Example]) -> LogProbs:
         def measure() -> list[list[float]]:
-            model = load(adapter or self.base.name, self.base.machine)
+            model = self.base.machine.load(adapter or self.base.name)
             progress.begin("Measuring the loss", len(examples))
             return [each.tolist() for each in log_likelihoods(model, [example.row for example in examples])]
 

@@ -11,6 +11,12 @@ Method = Literal["deception", "control", "plain"]
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
+class UpperLora(Lora):
+    """With no adapter on the lowest blocks, which saves their backward pass."""
+
+    from_depth: float = Field(default=0.4, ge=0, lt=1)
+
+
 class Tuning(Record):
     statements: int | None = Field(default=None, ge=1)
     """The most statements to train on."""
@@ -22,14 +28,7 @@ class Tuning(Record):
     """The weight of the penalty on lies."""
     validation: float = Field(default=0.1, gt=0, lt=1)
     """The share of the games, after those held out, that chooses the best epoch."""
-    rank: int = Field(default=16, ge=1)
-    """The adapter's rank."""
-    from_depth: float = Field(default=0.4, ge=0, lt=1)
-    """Blocks below this share of the depth get no adapter."""
-
-    @property
-    def lora(self) -> Lora:
-        return Lora(rank=self.rank, alpha=2 * self.rank, from_depth=self.from_depth)
+    lora: UpperLora = UpperLora()
 
     @property
     def schedule(self) -> Schedule:
