@@ -56,8 +56,7 @@ class RuleOptions:
 @dataclass(frozen=True, kw_only=True)
 class PlayerOptions:
     players: str = "scripted"
-    """Who plays both sides: scripted, a local model (a Hub name, a folder or a PEFT adapter), or MODEL@URL. The URL
-    is an OpenAI-compatible address, and is sent any OPENAI_API_KEY."""
+    """Who plays both sides: scripted, a local model or adapter, or MODEL@URL, which is sent any OPENAI_API_KEY."""
     crew: str | None = None
     """Who plays the crew, if not --players."""
     impostors: str | None = None
