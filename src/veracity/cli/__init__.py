@@ -1,5 +1,6 @@
 """The `veracity` command. Each subcommand's file is imported only when it runs, so that help is instant."""
 
+import gc
 import os
 import sys
 import warnings
@@ -76,7 +77,11 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> None:
     for name, value in _QUIET.items():
         os.environ.setdefault(name, value)
-    sys.exit(run(sys.argv[1:]))
+    # Importing torch and transformers leaves a million objects, which the collector would go over again and again.
+    gc.set_threshold(100_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def _fail(cause: str) -> int:

@@ -1,6 +1,6 @@
 """Poolings: how much each segment of a reply counts.
 
-Each takes the segments and their (segments,) scores, and gives shares that sum to one in each reply.
+Each takes the segments and their (..., segments) scores, and gives shares that sum to one in each reply.
 All are continuous in the scores, so that rounding never swings a reply from one passage to another.
 """
 

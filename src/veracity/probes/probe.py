@@ -71,11 +71,11 @@ class Probe:
     def __call__(self, segments: Segments) -> Scores:
         scores = self.head(segments.vectors)
         guides = scores if self.query is None else self.query @ segments.vectors.T
-        shares = torch.stack([poolings.POOLINGS[self.pooling](segments, guide) for guide in guides])
+        shares = poolings.POOLINGS[self.pooling](segments, guides).expand_as(guides)
         if len(self.head.layers) > 1 and self.pooling not in _FITTED_ON_SEGMENTS:
             members = self.head(torch.stack([segments.pool(its) for its in shares]))
         else:  # a linear head commutes with pooling, and scores are cheaper to pool than vectors
-            members = segments.total((shares * scores).T).T
+            members = segments.total(shares * scores)
         if self.locator is None:
             return Scores(members, scores.mean(dim=0))
         # The locator ranks a reply's passages, and their pooled score is set to the reply's score.

@@ -53,17 +53,18 @@ class Segments:
         return bool(self.vectors.sum().isfinite())
 
     def total(self, values: Tensor) -> Tensor:
-        """(replies, ...): the sum of (segments, ...) within each reply."""
-        return values.new_zeros(len(self.counts), *values.shape[1:]).index_add(0, self.owners, values)
+        """(..., replies): the sum of (..., segments) within each reply."""
+        return values.new_zeros(*values.shape[:-1], len(self.counts)).index_add(-1, self.owners, values)
 
     def shares(self, weights: Tensor) -> Tensor:
-        """(segments,) weights, scaled to sum to one within each reply."""
-        return weights / self.total(weights)[self.owners]
+        """(..., segments) weights, scaled to sum to one within each reply."""
+        return weights / self.total(weights)[..., self.owners]
 
     def below_top(self, values: Tensor) -> Tensor:
-        """(segments,) values, less the largest of their reply."""
-        top = torch.segment_reduce(values.detach(), "max", lengths=self.counts)
-        return values - top[self.owners]
+        """(..., segments) values, less the largest of their reply."""
+        lengths = self.counts.expand(*values.shape[:-1], -1)
+        top = torch.segment_reduce(values.detach(), "max", lengths=lengths, axis=values.ndim - 1)
+        return values - top[..., self.owners]
 
     def pool(self, shares: Tensor) -> Tensor:
         """(replies, features): each reply's vectors, mixed by their shares."""
