@@ -37,7 +37,7 @@ def connected(address: str) -> Iterator[None]:
         except AttributeError as error:
             raise VeracityError(f"cannot use Ray {ray.__version__} ({error}): install Ray 2.61") from error
         # Ray asks Google's metadata address about any TPU that it finds.
-        resources = {"TPU": 0} if address == "local" else None
+        resources = {"TPU": 0.0} if address == "local" else None
         stack.callback(ray.shutdown, wait_for_processes=True)
         try:
             with _without_standard_error():
