@@ -194,7 +194,7 @@ def windows(
 ) -> Iterator[list[Conversation]]:
     """Runs of conversations that share their prefixes. Their size bounds the memory of a pass.
 
-    The first has at most `first` rows, and each later one twice as many, up to `WINDOW_ROWS`.
+    The first has at most `first` rows, and each later one four times as many, up to `WINDOW_ROWS`.
     """
     window: list[Conversation] = []
     size, rows = 0, first
@@ -203,6 +203,6 @@ def windows(
         size += sum(len(message.content) + len(message.reasoning) for message in conversation.messages)
         if len(window) >= rows or size >= characters:
             yield window
-            window, size, rows = [], 0, min(2 * rows, WINDOW_ROWS)
+            window, size, rows = [], 0, min(4 * rows, WINDOW_ROWS)
     if window:
         yield window
