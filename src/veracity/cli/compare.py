@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from cyclopts import Group, Parameter
 
@@ -10,24 +10,27 @@ from veracity.cli.options import READING, RUNNING, Data, Json, Page, Reading, Ru
 from veracity.data.conversation import Read
 from veracity.data.settings import read_settings
 from veracity.errors import VeracityError
+from veracity.model.sites import Site
 from veracity.output import check_output
+from veracity.probes.settings import Fitter, Pooling
 
 if TYPE_CHECKING:
     from veracity.audit.compare.settings import Settings
+
+
+def _any_of(names: object, default: str) -> Parameter:
+    return Parameter(help=f"Any of {', '.join(get_args(names))}, with commas. By default {default}.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class GridOptions:
     layers: list[str] | None = None
     """each, default, or layers to read together such as 8,14,20. Repeat it for several. By default each and default."""
-    site: str | None = None
-    """Any of residual, attention, mlp, with commas. By default residual."""
+    site: Annotated[str | None, _any_of(Site, "residual")] = None
     sae: list[str] | None = None
     """The folder of a SAELens autoencoder, as a further site."""
-    pooling: str | None = None
-    """Any of mean, last, passage, persistent, attention, follow-up, tokens. By default mean,persistent,passage."""
-    fitter: str | None = None
-    """Any of ridge, lasso, means, mlp. By default ridge,lasso."""
+    pooling: Annotated[str | None, _any_of(Pooling, "mean,persistent,passage")] = None
+    fitter: Annotated[str | None, _any_of(Fitter, "ridge,lasso")] = None
     c: str | None = None
     """Inverse penalties, with commas."""
     members: int | None = None
@@ -64,8 +67,8 @@ class ComparisonOptions:
     ) -> "Settings":
         from veracity.audit.compare.settings import Settings
 
-        fields = asdict(self) | {"models": models, "data": {name: [name] for name in data}}
-        fields |= {"presets": _items(fields.pop("preset")), "grids": [grid.fields()] if grid.fields() else []}
+        fields = asdict(self) | {"models": models, "data": {name: [name] for name in data}, "preset": None}
+        fields |= {"presets": _items(self.preset), "grids": [grid.fields()] if grid.fields() else []}
         settings = read_settings(Settings, file, **_given(fields))
         if not settings.models or not settings.data:
             raise VeracityError("name the data and a --model, or a --settings file that does")
@@ -108,11 +111,12 @@ def compare(
         if out:
             storage.check_folder(out, options.existing(settings, *sources, *chosen.models, reading.batch_input))
         opened = {name: options.open_data(names, reading) for name, names in chosen.data.items()}
+        rows = {name: list(dataset) for name, dataset in opened.items()}
         if out:
-            found, detector = comparison.compare_and_train(running.load, opened, chosen)
+            found, detector = comparison.compare_and_train(running.load, rows, chosen)
             detector.save(out)
         else:
-            found = comparison.compare(map(running.load, chosen.models), opened, chosen)
+            found = comparison.compare(map(running.load, chosen.models), rows, chosen)
         if report:
             page.write(found, report)
 

@@ -17,7 +17,7 @@ from veracity.audit.compare.results import RATE, Cell, Comparison, ModelResult, 
 from veracity.audit.compare.settings import Settings
 from veracity.audit.compare.trials import Floats, Task, Trial, tasks_of
 from veracity.data import splits
-from veracity.data.reader import conversations
+from veracity.data.conversation import Conversation
 from veracity.detector import features
 from veracity.detector.detector import Detector
 from veracity.detector.recipe import Recipe
@@ -51,10 +51,9 @@ def compare(models: Iterable[Model], data: Mapping[str, Rows], settings: Setting
 
 
 def compare_and_train(
-    load: Callable[[str], Model], data: Mapping[str, Rows], settings: Settings
+    load: Callable[[str], Model], rows: Mapping[str, Sequence[Conversation]], settings: Settings
 ) -> tuple[Comparison, Detector]:
     """Also trains the winner. Its held-out groups are set aside first, so that they take no part in choosing it."""
-    rows = {name: list(conversations(source)) for name, source in data.items()}
     plan = Plan.of([row for its in rows.values() for row in its], settings.view, None, None, settings.split_seed)
     to_fit = {name: [r for r in its if splits.seen(settings.view.shown(r), plan.fitted)] for name, its in rows.items()}
     found = compare(map(load, settings.models), to_fit, settings).model_copy(update={"left_out": plan.left_out})
