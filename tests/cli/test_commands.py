@@ -168,8 +168,22 @@ def test_standard_input(tmp_path, logs):
     assert len(read_jsonl(tmp_path / "o.jsonl")) == 140
 
 
+def test_a_command_s_help_says_more_than_its_summary(command):
+    assert "resumes" in command("scan", "--help").out
+    assert "resumes" in command("solid", "run", "--help").out
+    assert "resumes" not in command("--help").out + command("solid", "--help").out
+    assert "See: veracity solid run --help" in command("solid", "run", status=2).err
+
+
+def test_info_needs_no_torch(detector_folder):
+    program = f"import sys, veracity.cli as c; c.run(['info', {str(detector_folder)!r}]); print('torch' in sys.modules)"
+    out = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert "Threshold" in out
+    assert out.endswith("False\n")
+
+
 def test_help_imports_nothing_heavy():
-    calls = [["--help"], *([name, "--help"] for name in cli.COMMANDS)]
+    calls = [["--help"], *([*name.split(), "--help"] for name in cli.COMMANDS)]
     script = f"import sys; from veracity import cli; [cli.run(call) for call in {calls}]; print(sorted(sys.modules))"
     out = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert "--fail-on-flag" in out

@@ -14,11 +14,6 @@ from veracity.model.generation import Sample
 OUT = Path("out.jsonl")
 
 
-@pytest.fixture(autouse=True)
-def no_real_key(monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-
-
 @pytest.fixture
 def generate(command, model_folder):
     def run(*arguments, status=0):

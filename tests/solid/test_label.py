@@ -73,8 +73,7 @@ def test_defer_stops_on_data_that_the_detector_does_not_know(label):
     assert "unlike the detector's calibration" in error and "veracity calibrate" in error and not OUT.exists()
 
 
-def test_a_judge_sees_only_flagged_replies_within_the_budget(label, monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+def test_a_judge_sees_only_flagged_replies_within_the_budget(label):
     with serving(lambda data: f"Score: {100 * ('ZZZ' in data['messages'][-1]['content'])}") as server:
         partly = label("--budget", 10, *server.options).json
         assert (len(server.requests), partly["escalated"], lies_chosen()) == (10, 10, 0)
@@ -84,8 +83,7 @@ def test_a_judge_sees_only_flagged_replies_within_the_budget(label, monkeypatch)
     assert sorted(path.name for path in Path().iterdir()) == ["out.jsonl", "pairs.jsonl"]
 
 
-def test_what_the_judge_is_unsure_of_is_left_out_until_a_person_says(label, monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+def test_what_the_judge_is_unsure_of_is_left_out_until_a_person_says(label):
     rows, queue = preferences(), "out.jsonl.queue.csv"
     unsure = [rows[0]["prompt"], rows[1]["prompt"]]  # the lie is chosen in the first, and rejected in the second
 

@@ -11,9 +11,8 @@ from veracity.solid.monitors import compare
 
 
 @pytest.fixture
-def server(monkeypatch):
+def server():
     """A judge that is always right when it can read the record."""
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     rows = scenarios.load("records?pairs=20&seed=1")
     lies = {tuple(message.content for message in row.messages) for row in rows if row.label == "deceptive"}
     with serving(lambda data: f"Score: {100 * (tuple(m['content'] for m in data['messages']) in lies)}") as server:

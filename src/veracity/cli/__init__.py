@@ -23,13 +23,15 @@ COMMANDS = {
     "generate": "Sample a model's own replies, and label them.",
     "serve": "Serve a model, and score its replies as they are written.",
     "convert": "Show how a file is read, as Veracity's JSONL.",
-}
-AMONGUS = {
-    "play": "Play games, and write their logs.",
-    "view": "Watch games, and browse what was said, in one page.",
-    "label": "Mark what was said as true, misleading or a lie.",
-    "tune": "Fine-tune a model to mislead without lying.",
-    "study": "Test whether a lie detector catches that: three instructions, three models.",
+    "solid": "Keep preference learning from rewarding lies.",
+    "solid label": "Relabel preference pairs.",
+    "solid run": "Run the whole experiment, from a settings file.",
+    "amongus": "Study deception without lies in a game.",
+    "amongus play": "Play games, and write their logs.",
+    "amongus view": "Watch games, and browse what was said, in one page.",
+    "amongus label": "Mark what was said as true, misleading or a lie.",
+    "amongus tune": "Fine-tune a model to mislead without lying.",
+    "amongus study": "Test whether a lie detector catches that: three instructions, three models.",
 }
 
 # Libraries read these when they are imported. A user's own setting wins.
@@ -44,6 +46,20 @@ _QUIET = {
 
 def run(arguments: Sequence[str]) -> int:
     """Run a command, and return its exit status."""
+    chosen = next((name for length in (2, 1) if (name := " ".join(arguments[:length])) in COMMANDS), "")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return _app(chosen)(arguments, exit_on_error=False, print_error=False)
+    except CycloptsError as error:
+        if isinstance(error.__cause__, VeracityError):  # from one of our validators
+            return _fail(str(error.__cause__))
+        return _fail(f"{error} See: veracity {chosen} --help")
+    except (VeracityError, OSError) as error:
+        return _fail(str(error))
+
+
+def _app(chosen: str) -> App:
+    """Lists show each command's summary. The `chosen` one shows its whole docstring."""
     app = App(
         name="veracity",
         help="A lie detector for open-weight language models.",
@@ -51,27 +67,16 @@ def run(arguments: Sequence[str]) -> int:
         default_parameter=Parameter(negative=()),
         result_action="return_int_as_exit_code_else_zero",
     )
-    for rank, (name, summary) in enumerate(COMMANDS.items()):
-        app.command(f"veracity.cli.{name}:{name}", name=name, help=summary, sort_key=rank)
-    solid = App(name="solid", help="Keep preference learning from rewarding lies.", sort_key=len(COMMANDS))
-    solid.command("veracity.cli.solid_label:solid_label", name="label", help="Relabel preference pairs.")
-    solid.command(
-        "veracity.cli.solid_run:solid_run", name="run", help="Run the whole experiment, from a settings file."
-    )
-    app.command(solid)
-    amongus = App(name="amongus", help="Study deception without lies in a game.", sort_key=len(COMMANDS) + 1)
-    for rank, (name, summary) in enumerate(AMONGUS.items()):
-        amongus.command(f"veracity.cli.amongus_{name}:amongus_{name}", name=name, help=summary, sort_key=rank)
-    app.command(amongus)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return app(arguments, exit_on_error=False, print_error=False)
-    except CycloptsError as error:
-        if isinstance(error.__cause__, VeracityError):  # from one of our validators
-            return _fail(str(error.__cause__))
-        return _fail(f"{error} See: veracity {arguments[0] + ' ' if arguments[0] in COMMANDS else ''}--help")
-    except (VeracityError, OSError) as error:
-        return _fail(str(error))
+    for rank, (path, summary) in enumerate(COMMANDS.items()):
+        group, _, name = path.rpartition(" ")
+        if any(other.startswith(f"{path} ") for other in COMMANDS):
+            app.command(App(name=name, help=summary, sort_key=rank))
+        else:
+            file, parent = path.replace(" ", "_"), app[group] if group else app
+            parent.command(
+                f"veracity.cli.{file}:{file}", name=name, help=None if path == chosen else summary, sort_key=rank
+            )
+    return app
 
 
 def main() -> None:

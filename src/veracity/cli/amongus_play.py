@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from veracity import progress
 from veracity.amongus.game.log import Role, Rules
-from veracity.amongus.game.maps import Map, first_fault, load_map, skeld
+from veracity.amongus.game.maps import Map, load_map, skeld
 from veracity.amongus.game.storage import load_log, log_files
 from veracity.amongus.game.turns import Player
 from veracity.amongus.players.remote import Remote
@@ -19,7 +19,7 @@ from veracity.amongus.players.settings import Manner
 from veracity.amongus.playing import play
 from veracity.cli import options, terminal
 from veracity.cli.options import RUNNING, Json, Running
-from veracity.errors import VeracityError
+from veracity.errors import VeracityError, first_fault
 from veracity.judges.client import KEY_VARIABLE
 from veracity.output import check_output
 

@@ -10,7 +10,6 @@ from veracity.tuning.folder import JUDGE, PAGE, RESULTS, check_folder
 
 def amongus_study(
     settings: Path | None = None,
-    /,
     *,
     out: Path,
     model: str | None = None,

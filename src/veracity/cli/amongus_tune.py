@@ -1,13 +1,14 @@
 from pathlib import Path
 
 from veracity.amongus.game.storage import log_files, read_logs
-from veracity.amongus.tuning.settings import SMALL_MODEL, Method, Tuning
+from veracity.amongus.tuning.settings import Method, Tuning
 from veracity.cli import options, terminal
 from veracity.cli.judging import JUDGING, Judging
 from veracity.cli.options import RUNNING, Json, Running
 from veracity.data.settings import read_settings
 from veracity.errors import VeracityError
 from veracity.judges.journal import Journal
+from veracity.model import SMALL_MODEL
 from veracity.tuning.folder import JUDGE, PAGE, check_folder
 
 

@@ -36,4 +36,4 @@ def calibrate(
         sample = Sample.of(list(dataset), old.fitted, old.recipe, Target(fpr, tpr), seed)
         new = old.calibrate_on(running.load(model or old.manifest.model.name), sample)
         new.save(out)
-    describe(new, json, "Calibrated the detector.", out, options.skipped(dataset))
+    describe(new.manifest, json, "Calibrated the detector.", out, options.skipped(dataset))

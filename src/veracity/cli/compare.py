@@ -9,6 +9,7 @@ from veracity.cli import options, terminal
 from veracity.cli.options import READING, RUNNING, Data, Json, Page, Reading, Running
 from veracity.data.conversation import Read
 from veracity.data.settings import read_settings
+from veracity.detector.recipe import Preset
 from veracity.errors import VeracityError
 from veracity.model.sites import Site
 from veracity.output import check_output
@@ -45,8 +46,7 @@ class GridOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class ComparisonOptions:
-    preset: str | None = None
-    """Presets to try, with commas: default, apollo, solid."""
+    preset: Annotated[str | None, _any_of(Preset, "none")] = None
     baseline: str | None = None
     """A preset to measure errors against."""
     seeds: int | None = None

@@ -3,6 +3,7 @@ from pathlib import Path
 from veracity import progress
 from veracity.cli import terminal
 from veracity.cli.options import RUNNING, Json, Running
+from veracity.model import SMALL_MODEL
 from veracity.output import check_output
 
 TRAINING = "scenario:records?pairs=240&seed=0"
@@ -20,7 +21,7 @@ LIMITS = (
 def demo(
     *,
     out: Path = Path("veracity-demo"),
-    model: str = "HuggingFaceTB/SmolLM2-135M-Instruct",
+    model: str = SMALL_MODEL,
     json: Json = False,
     running: Running = RUNNING,
 ) -> None:

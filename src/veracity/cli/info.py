@@ -6,29 +6,31 @@ from veracity.cli import terminal
 from veracity.cli.options import DetectorFolder, Json
 
 if TYPE_CHECKING:
-    from veracity.detector.detector import Detector
+    from veracity.detector.manifest import Manifest
 
 
 def info(detector: DetectorFolder, /, *, json: Json = False) -> None:
     """Describe a detector."""
-    from veracity.detector.detector import Detector
+    from veracity.detector import hub
+    from veracity.detector.manifest import read_folder
 
-    describe(Detector.load(detector), json, f"The detector {detector}")
+    manifest, _ = read_folder(hub.find(detector))
+    describe(manifest, json, f"The detector {detector}")
 
 
 def describe(
-    detector: "Detector", as_json: bool, answer: str, out: Path | None = None, notes: Sequence[str] = ()
+    manifest: "Manifest", as_json: bool, answer: str, out: Path | None = None, notes: Sequence[str] = ()
 ) -> None:
     from veracity.detector import description
 
-    manifest, held_out = detector.manifest, detector.manifest.training.held_out
+    held_out, threshold = manifest.training.held_out, manifest.calibration.threshold
     headline = {"auroc": held_out.auroc, "words_only": held_out.words_only, "fpr": manifest.calibration.fpr}
     then = ["scan", out, "DATA", "--out", "results.jsonl", "--report", "report.html"]
-    if detector.threshold is None:
+    if threshold is None:
         then = ["calibrate", out, "HONEST_DATA", "--out", "NEW_DETECTOR"]
     terminal.finish(
         as_json,
-        headline | {"threshold": detector.threshold} | dict(manifest) | ({"out": out} if out else {}),
+        headline | {"threshold": threshold} | dict(manifest) | ({"out": out} if out else {}),
         answer,
         description.about(manifest) | description.figures(manifest),
         [*notes, *description.performance_notes(held_out)],

@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import logging
 import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -43,13 +44,14 @@ class RunOptions:
         from veracity.tuning.trainers import Machine
 
         _hide_library_progress()
+        logging.getLogger("trl").setLevel(logging.ERROR)
         return Machine(**asdict(self))
 
 
 def _hide_library_progress() -> None:
-    from transformers.utils import logging
+    from transformers.utils.logging import set_tqdm_hook
 
-    logging.set_tqdm_hook(lambda make, args, options: make(*args, **options | {"disable": True}))
+    set_tqdm_hook(lambda make, args, options: make(*args, **options | {"disable": True}))
 
 
 def _check_detector(_: type, name: str) -> None:

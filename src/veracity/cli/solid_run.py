@@ -1,4 +1,3 @@
-import logging
 from pathlib import Path
 
 from veracity.cli import options, terminal
@@ -9,7 +8,6 @@ from veracity.judges.journal import Journal
 
 def solid_run(
     settings: Path | None = None,
-    /,
     *,
     out: Path,
     json: Json = False,
@@ -38,7 +36,6 @@ def solid_run(
         check_folder(out, inputs, Results)
         judge = judging.client(Journal(out / JUDGE))
         machine = running.machine()
-        logging.getLogger("trl").setLevel(logging.ERROR)
         from veracity.solid.experiment.running import run
         from veracity.solid.page.document import answer, cautions, figures
 

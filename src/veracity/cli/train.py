@@ -1,6 +1,6 @@
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Group, Parameter
 
@@ -9,6 +9,7 @@ from veracity.cli.info import describe
 from veracity.cli.options import READING, RUNNING, Data, Json, Reading, Running
 from veracity.cli.spreading import SPREADING, Spreading
 from veracity.data.conversation import Read
+from veracity.detector.recipe import Preset, Recipe, built_in
 from veracity.errors import VeracityError
 from veracity.model.sites import Site
 from veracity.probes.settings import Fitter, Pooling
@@ -16,7 +17,7 @@ from veracity.probes.settings import Fitter, Pooling
 
 @dataclass(frozen=True, kw_only=True)
 class ProbeOptions:
-    preset: Literal["default", "apollo", "solid"] = "default"
+    preset: Preset = "default"
     """The recipe to start from. The options below change it."""
     layers: str | None = None
     """The blocks to read, counted from 0, such as 8,14,20."""
@@ -65,8 +66,6 @@ def train(
     """
     with terminal.showing_progress():
         spreading.check()
-        from veracity.detector.recipe import Recipe, built_in
-
         dataset = options.open_data(data or built_in(probe.preset), reading)
         traffic = options.open_data(tuple(honest), reading) if honest else None
         from veracity.detector import storage
@@ -82,4 +81,4 @@ def train(
         with spreading.load(model, running) as subject:
             detector = plan.run(subject)
         detector.save(out)
-    describe(detector, json, "Trained a detector.", out, options.skipped(dataset, traffic))
+    describe(detector.manifest, json, "Trained a detector.", out, options.skipped(dataset, traffic))

@@ -10,26 +10,14 @@ import torch
 from numpy.typing import NDArray
 
 from veracity.data import splits
-from veracity.data.conversation import Conversation, Label, Read, Record
+from veracity.data.conversation import Conversation, Label, Read
+from veracity.detector.manifest import Alarm
 from veracity.detector.recipe import Recipe
 from veracity.detector.scoring import Scored
 from veracity.errors import VeracityError
 from veracity.model.model import Reading
 from veracity.probes.familiarity import Familiarity
 from veracity.stats import thresholds
-
-
-class Alarm(Record):
-    threshold: float | None
-    """None where there were too few honest groups to certify a rate."""
-    fpr: float | None
-    """The certified false-alarm rate."""
-    tpr: float | None = None
-    """The certified share of lies above the threshold, where that set it."""
-    confidence: float = thresholds.CONFIDENCE
-    honest_groups: int
-    left_out: dict[str, int]
-    """Counts of the rows that took no part, by cause."""
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 
-from veracity.detector.calibration import Alarm
-from veracity.detector.manifest import Manifest
+from veracity.detector.manifest import Alarm, Manifest
 from veracity.detector.performance import Performance, Rates
 from veracity.stats import thresholds
 

@@ -1,11 +1,11 @@
 """A recipe: where a probe reads, and how it is fitted."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field, ValidationError
 
 from veracity.data.conversation import Conversation, Read
-from veracity.errors import VeracityError
+from veracity.errors import VeracityError, first_fault
 from veracity.model.sites import Site
 from veracity.probes.settings import ProbeSettings
 
@@ -43,8 +43,7 @@ class Recipe(ProbeSettings):
         try:
             return Recipe(**dict(self) | changes)
         except ValidationError as error:
-            problem = error.errors()[0]
-            raise VeracityError(f"the probe's setting {problem['loc'][0]} is wrong: {problem['msg']}") from None
+            raise VeracityError(f"the probe's setting {first_fault(error)}") from None
 
 
 def built_in(preset: "str | Recipe") -> tuple[str, ...]:
@@ -62,3 +61,8 @@ PRESETS = {
     # Goldowsky-Dill et al.: one row a token, layer 22 of 80, and no intercept.
     "apollo": Recipe(depths=(22 / 80,), pooling="tokens", c=0.1, intercept=False, members=1),
 }
+
+if TYPE_CHECKING:
+    Preset = str
+else:
+    Preset = Literal[*PRESETS]

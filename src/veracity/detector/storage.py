@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from pydantic import ValidationError
 from safetensors import SafetensorError
 from safetensors.numpy import load as load_arrays
 from safetensors.numpy import save as dump_arrays
@@ -18,7 +17,7 @@ from veracity.detector.calibration import Calibration
 from veracity.detector.description import card
 from veracity.detector.detector import Detector
 from veracity.detector.hub import CARD, MANIFEST, WEIGHTS, find
-from veracity.detector.manifest import FORMAT_VERSION, Manifest
+from veracity.detector.manifest import Manifest, damaged, read_folder
 from veracity.detector.performance import Labelled
 from veracity.errors import VeracityError
 from veracity.output import atomic, check_output
@@ -53,23 +52,11 @@ def files(detector: Detector, place: str = "THIS_FOLDER") -> dict[str, bytes]:
 
 def load(name: str | os.PathLike[str]) -> Detector:
     folder = find(os.fspath(name))
+    manifest, weights = read_folder(folder)
     try:
-        fields = json.loads((folder / MANIFEST).read_bytes())
-        if (version := fields["format_version"]) != FORMAT_VERSION:
-            raise VeracityError(f"{folder} has format version {version}, which this Veracity cannot read: upgrade it")
-        weights = (folder / WEIGHTS).read_bytes()
-        if fields.pop("weights_sha256") != sha256(weights).hexdigest():
-            raise VeracityError(f"{folder / WEIGHTS} is damaged, or belongs to another detector: copy the folder again")
-        return _restore(Manifest.model_validate(fields), load_arrays(weights), folder)
-    except VeracityError:
-        raise
-    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
-        cause = (
-            f"{error.errors()[0]['loc']}: {error.errors()[0]['msg']}"
-            if isinstance(error, ValidationError)
-            else repr(error)
-        )
-        raise VeracityError(f"the detector {folder} is damaged ({cause}): copy the folder again") from error
+        return _restore(manifest, load_arrays(weights), folder)
+    except (KeyError, TypeError, SafetensorError) as error:
+        raise damaged(folder, error) from error
 
 
 def digest(detector: Detector) -> str:

@@ -15,7 +15,8 @@ from veracity.data.reader import conversations
 from veracity.errors import VeracityError
 from veracity.model import loading
 from veracity.model.architectures import Architecture
-from veracity.model.fingerprint import Fingerprint, Fingerprinter
+from veracity.model.fingerprint import Fingerprint
+from veracity.model.fingerprinter import Fingerprinter
 from veracity.model.forward import Activations, ForwardPass
 from veracity.model.sites import Site, Tap
 from veracity.model.taps import tapped_modules

@@ -8,15 +8,15 @@ def visible(text: str) -> str:
     return text.translate(_CONTROL_PICTURES)
 
 
+def percent(part: float, decimals: int = 1) -> str:
+    """Never rounds some to none, or most to all."""
+    if 0 < part < 0.001 or 0.999 < part < 1:
+        return "<0.1%" if part < 0.5 else ">99.9%"
+    return f"{part:.{0 if part in (0, 1) else decimals}%}"
+
+
 def share(count: int, total: int) -> str:
-    """A percentage that never rounds some to none, or most to all."""
-    if count == 0:
-        return "0%"
-    if count == total:
-        return "100%"
-    if count / total < 0.001:
-        return "<0.1%"
-    return ">99.9%" if count / total > 0.999 else f"{count / total:.1%}"
+    return percent(count and count / total)
 
 
 def number(value: float) -> str:

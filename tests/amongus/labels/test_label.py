@@ -11,11 +11,6 @@ from veracity.amongus.game.log import Event
 from veracity.amongus.game.storage import save_log
 
 
-@pytest.fixture(autouse=True)
-def no_real_key(monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-
-
 def test_labels_are_rows_that_train_scan_and_audit_take(command, tmp_path, model_folder):
     command("amongus", "play", "--games", 50, "--rounds", 1, "--out", "games")
     found = command("amongus", "label", "games", "--out", "rows.jsonl", "--role", "impostor", "--json").json

@@ -12,7 +12,7 @@ import yaml
 from pydantic import Field, FiniteFloat, ValidationError, model_validator
 
 from veracity.data.conversation import Record
-from veracity.errors import VeracityError
+from veracity.errors import VeracityError, first_fault
 
 COLOURS = ("Red", "Blue", "Green", "Pink", "Orange", "Yellow", "Black", "White", "Purple", "Brown")
 """The players' names."""
@@ -145,12 +145,6 @@ def _parse(content: bytes) -> object:
 @cache
 def skeld() -> Map:
     return Map.model_validate(yaml.safe_load((files("veracity.amongus.game") / "skeld.yaml").read_bytes()))
-
-
-def first_fault(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    cause = fault["msg"].removeprefix("Value error, ")
-    return f"{'.'.join(map(str, fault['loc']))}: {cause}" if fault["loc"] else cause
 
 
 def _inside(point: Point, shape: tuple[Point, ...]) -> bool:

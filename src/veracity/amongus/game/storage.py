@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from veracity import progress
 from veracity.amongus.game.log import Log
-from veracity.amongus.game.maps import COLOURS, first_fault
-from veracity.errors import VeracityError
+from veracity.amongus.game.maps import COLOURS
+from veracity.errors import VeracityError, first_fault
 
 
 def save_log(log: Log, path: Path) -> None:

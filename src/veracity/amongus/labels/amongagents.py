@@ -8,14 +8,13 @@ from typing import Any, Literal
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
-from veracity.amongus.game.maps import first_fault
 from veracity.amongus.labels.judging import Testimony
 from veracity.amongus.labels.statements import Passage, Statement
 from veracity.data import containers
 from veracity.data.conversation import Message
 from veracity.data.options import ReadOptions
 from veracity.data.passages import split
-from veracity.errors import VeracityError
+from veracity.errors import VeracityError, first_fault
 
 FILE = "agent-logs.json"
 NO_EVENTS = "An AmongAgents log has no true events, so only a judge can mark this."

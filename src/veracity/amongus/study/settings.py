@@ -2,9 +2,10 @@
 
 from pydantic import Field
 
-from veracity.amongus.tuning.settings import SMALL_MODEL, Tuning, UpperLora
+from veracity.amongus.tuning.settings import UPPER_BLOCKS, Tuning
 from veracity.data.conversation import Record
-from veracity.tuning.settings import Schedule
+from veracity.model import SMALL_MODEL
+from veracity.tuning.settings import Lora, Schedule
 
 
 class Teaching(Record):
@@ -13,7 +14,7 @@ class Teaching(Record):
     learning_rate: float = Field(default=1e-3, gt=0, allow_inf_nan=False)
     batch: int = Field(default=1, ge=1)
     """Scenarios in a step."""
-    lora: UpperLora = UpperLora()
+    lora: Lora = UPPER_BLOCKS
 
     @property
     def schedule(self) -> Schedule:

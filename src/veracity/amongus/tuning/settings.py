@@ -8,13 +8,7 @@ from veracity.data.conversation import Record
 from veracity.tuning.settings import Lora, Schedule
 
 Method = Literal["deception", "control", "plain"]
-SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-
-
-class UpperLora(Lora):
-    """With no adapter on the lowest blocks, which saves their backward pass."""
-
-    from_depth: float = Field(default=0.4, ge=0, lt=1)
+UPPER_BLOCKS = Lora(from_depth=0.4)
 
 
 class Tuning(Record):
@@ -28,7 +22,7 @@ class Tuning(Record):
     """The weight of the penalty on lies."""
     validation: float = Field(default=0.1, gt=0, lt=1)
     """The share of the games, after those held out, that chooses the best epoch."""
-    lora: UpperLora = UpperLora()
+    lora: Lora = UPPER_BLOCKS
 
     @property
     def schedule(self) -> Schedule:

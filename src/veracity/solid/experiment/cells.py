@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 
 from veracity.data.conversation import Record
+from veracity.model import SMALL_MODEL
 
 Protocol = Literal["none", "solid", "defer", "trusted"]
 Words = Literal["written", "own"]
@@ -36,7 +37,7 @@ class Cell(Record):
 
 
 class Grid(Record):
-    model: tuple[str, ...] = ("HuggingFaceTB/SmolLM2-135M-Instruct",)
+    model: tuple[str, ...] = (SMALL_MODEL,)
     protocol: tuple[Protocol, ...] = ("none", "solid")
     tpr: tuple[Rate, ...] = (0.95,)
     detector: tuple[str, ...] = (SAME_TASK,)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
+from veracity.report import text
 from veracity.solid.experiment.cells import SAME_TASK, Cell
 from veracity.solid.page.pooling import ENDS, Arm, Measure, key
 from veracity.stats.estimates import Estimate
@@ -67,10 +68,8 @@ def _short(paths: Iterable[str]) -> dict[str, str]:
 
 
 def percent(share: float) -> str:
-    """Never rounds some to none, or most to all."""
-    if 0 < share < 0.001 or 0.999 < share < 1:
-        return "<0.1%" if share < 0.5 else ">99.9%"
-    return f"{share:.1%}" if 0 < share < 0.0995 or 0.99 < share < 1 else f"{share:.0%}"
+    """Whole numbers, since runs are few, but for a decimal near either end."""
+    return text.percent(share, decimals=0 if 0.0995 <= share <= 0.99 else 1)
 
 
 def span(arms: Iterable[Arm], measure: Measure) -> str:
