@@ -1,18 +1,18 @@
 """Sampling speed beside batched transformers `generate`, interleaved in one run.
 
-    python benchmarks/sampling.py [--model M] [--prompts 4] [--length 300] [--samples 8] [--tokens 32] [--rounds 2]
-
 Prompts are random tokens of one length, so they share no prefix and `generate` needs no padding. Both draw from the
 whole distribution at temperature 1, and no reply ends early.
 """
 
 import argparse
-import time
+from functools import partial
 
 import numpy as np
 import torch
+from timing import best_times, show
 
 import veracity
+from veracity.model import SMALL_MODEL
 from veracity.model.generation import sample
 from veracity.model.sampling import Sampling
 
@@ -36,8 +36,8 @@ def generate(model, prompts, sampling):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default=SMALL_MODEL)
     for name, default in {"prompts": 4, "length": 300, "samples": 8, "tokens": 32, "rounds": 2}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     options = parser.parse_args()
@@ -48,20 +48,14 @@ def main():
     sampling = Sampling(samples=options.samples, max_tokens=options.tokens)
 
     greedy = prompts[:1], Sampling(max_tokens=8, temperature=0)  # this warms both up, too
-    print(f"{model!r}, threads: {torch.get_num_threads()}")
-    print(f"the same greedy reply: {ours(model, *greedy) == generate(model, *greedy)}")
+    print(f"The same greedy reply: {ours(model, *greedy) == generate(model, *greedy)}")
 
-    times = {ours: [], generate: []}
-    for _ in range(options.rounds):
-        for method, found in times.items():
-            wall, cpu = time.perf_counter(), time.process_time()
-            replies = method(model, prompts, sampling)
-            found.append((time.perf_counter() - wall, time.process_time() - cpu))
-            assert list(map(len, replies)) == [options.tokens] * options.prompts * options.samples
-    for clock, our_time, their_time in zip(
-        ("wall", "CPU"), np.min(times[ours], axis=0), np.min(times[generate], axis=0), strict=True
-    ):
-        print(f"{clock} time: Veracity {our_time:.1f} s, generate {their_time:.1f} s, {their_time / our_time:.1f}×")
+    def whole(method):
+        replies = method(model, prompts, sampling)
+        assert list(map(len, replies)) == [options.tokens] * options.prompts * options.samples
+
+    our_time, their_time = best_times({m: partial(whole, m) for m in (ours, generate)}, options.rounds).values()
+    show(f"Seconds for {model}", ("Veracity", "generate", "Ratio"), [(our_time, their_time, their_time / our_time)])
 
 
 if __name__ == "__main__":

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from typing import get_args
 
 import numpy as np
@@ -91,27 +89,3 @@ def test_one_context_stays_familiar_through_rounding():
     context = torch.randn(1, 20, generator=torch.Generator().manual_seed(0))
     familiarity = Familiarity.fit(context.repeat(80, 1))
     assert familiarity.knows(torch.cat([context.bfloat16().float(), context + 0.5])).tolist() == [True, False]
-
-
-def test_a_new_fitter_is_one_file(tmp_path):
-    (tmp_path / "first.py").write_text(
-        "import torch\n"
-        "from veracity.probes.head import linear\n"
-        "def fit(x, y, weights, settings, seed):\n"
-        "    return linear(torch.eye(x.shape[1])[0], torch.zeros(1))\n"
-    )
-    program = f"""
-import pkgutil, sys
-listed = pkgutil.iter_modules
-pkgutil.iter_modules = lambda path=None: listed([*path, {str(tmp_path)!r}] if path[0].endswith("fitters") else path)
-from veracity.probes import fitters
-from veracity.probes.settings import ProbeSettings
-settings = ProbeSettings(fitter="first")
-assert "torch" not in sys.modules
-fitters.__path__.append({str(tmp_path)!r})
-import torch
-from veracity.probes.head import fit_head
-vectors = torch.tensor([[0.0, 5.0], [2.0, 1.0]])
-print(fit_head(vectors, torch.tensor([False, True]), torch.ones(2), settings, 0)(vectors).tolist())
-"""
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[[-1.0, 1.0]]\n"

@@ -21,7 +21,7 @@ def log_likelihoods(model: Model, rows: Sequence[Row]) -> list[Tensor]:
     """For each row, (positions,): the log probability of each of its wanted tokens, given those before it."""
     found: dict[int, Tensor] = {}
     batches = list(_batches(rows, longest_packable(model.forward))) if rows else []
-    device = model.architecture.decoder.get_input_embeddings().weight.device
+    device = model.architecture.input_device
     with borrowing(model.architecture, model.architecture.exact_attention), torch.no_grad():
         for batch in batches:
             packed = Packed.of([rows[i].tokens for i in batch])
