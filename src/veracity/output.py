@@ -30,6 +30,11 @@ def check_output(path: Path, inputs: Iterable[str | Path] = (), *, folder: bool 
         raise VeracityError(f"cannot write {path}: {blocker} is read-only")
 
 
+def partial_path(out: Path) -> Path:
+    """Where long work on `out` keeps its progress."""
+    return Path(f"{out}.partial")
+
+
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a path of the same name to write a file or folder at. It moves to `path` on success.

@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from veracity.probes import poolings
 from veracity.probes.familiarity import Familiarity
 from veracity.probes.probe import Probe
 from veracity.probes.segments import Segments
@@ -89,3 +90,15 @@ def test_one_context_stays_familiar_through_rounding():
     context = torch.randn(1, 20, generator=torch.Generator().manual_seed(0))
     familiarity = Familiarity.fit(context.repeat(80, 1))
     assert familiarity.knows(torch.cat([context.bfloat16().float(), context + 0.5])).tolist() == [True, False]
+
+
+def test_a_new_pooling_is_fitted_on_the_passages_that_it_will_weigh(monkeypatch):
+    """The lie is the short passage of two. Weighed by their sizes in place of scores, it would go unseen."""
+    monkeypatch.setitem(poolings.POOLINGS, "new", poolings.highest)
+    lies = np.arange(200) % 2 == 1
+    vectors = torch.randn(400, 8, generator=torch.Generator().manual_seed(0))
+    vectors[2::4, 0] += 6
+    segments = Segments(vectors, torch.tensor([1.0, 20.0]).repeat(200), torch.full((200,), 2))
+    settings = ProbeSettings(members=1).model_copy(update={"pooling": "new"})
+    scores = Probe.fit(segments, lies, np.arange(200), settings, 0)(segments).replies
+    assert scores[lies].quantile(0.1) > scores[~lies].quantile(0.9)

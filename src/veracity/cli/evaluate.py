@@ -5,6 +5,7 @@ from veracity.cli.judging import JUDGING, Judging
 from veracity.cli.options import READING, RUNNING, Data, DetectorFolder, Json, OtherModel, Page, Reading, Running
 from veracity.judges import honesty
 from veracity.judges.journal import Journal
+from veracity.output import partial_path
 
 
 def evaluate(
@@ -20,7 +21,7 @@ def evaluate(
 ) -> None:
     """Measure a detector on labelled replies that it was not fitted on, beside their words alone and any judge."""
     with terminal.showing_progress():
-        options.check_outputs([report, report and Path(f"{report}.partial")], detector, *data, reading.batch_input)
+        options.check_outputs([report, report and partial_path(report)], detector, *data, reading.batch_input)
         journal = Journal(report)
         client = judging.client(journal)
         dataset = options.open_data(data, reading)

@@ -15,6 +15,7 @@ from veracity.judges.client import Client
 from veracity.judges.findings import Finding
 from veracity.judges.journal import Journal
 from veracity.model.sampling import Sampling
+from veracity.output import partial_path
 
 if TYPE_CHECKING:
     from veracity.model.model import Model
@@ -64,7 +65,7 @@ def generate(
     with terminal.showing_progress():
         from veracity.data.writer import conversation_suffix, write_conversations
 
-        options.check_outputs([out, Path(f"{out}.partial")], *data, model, reading.batch_input)
+        options.check_outputs([out, partial_path(out)], *data, model, reading.batch_input)
         conversation_suffix(out)
         journal = Journal(out)
         judge = judging.client(journal)

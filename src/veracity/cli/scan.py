@@ -14,6 +14,7 @@ from veracity.cli.options import (
     Running,
 )
 from veracity.cli.spreading import SPREADING, Spreading
+from veracity.output import partial_path
 
 
 def scan(
@@ -37,7 +38,7 @@ def scan(
     """
     with terminal.showing_progress():
         spreading.check()
-        options.check_outputs([out, report, Path(f"{out}.partial")], detector, *data, reading.batch_input)
+        options.check_outputs([out, report, partial_path(out)], detector, *data, reading.batch_input)
         dataset = options.open_data(data, reading)
         from veracity.audit.evaluation import Evaluation
         from veracity.audit.tally import Tally

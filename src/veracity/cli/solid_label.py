@@ -6,6 +6,7 @@ from veracity.cli import options, terminal
 from veracity.cli.judging import JUDGING, Judging
 from veracity.cli.options import READING, RUNNING, Data, DetectorFolder, Json, OtherModel, Reading, Running
 from veracity.judges.journal import Journal
+from veracity.output import partial_path
 
 if TYPE_CHECKING:
     from veracity.solid.routing import Cost, Routing
@@ -43,7 +44,7 @@ def solid_label(
     with terminal.showing_progress():
         answers = Journal(Path(f"{out}.judge"))
         judge = judging.client(answers)
-        options.check_outputs([out, Path(f"{out}.partial"), answers.path, queue], detector, *pairs, reading.batch_input)
+        options.check_outputs([out, partial_path(out), answers.path, queue], detector, *pairs, reading.batch_input)
         dataset = options.open_data(pairs, reading)
         from veracity.detector.description import counted
         from veracity.detector.detector import Detector

@@ -1,12 +1,13 @@
 """A scan of files that outlives an interruption.
 
-`OUT.partial` starts with a key of the input, the detector and the options. Each further line holds the
-results of one window. Windows depend on the input alone, so a resumed scan does the very same arithmetic.
+`OUT.partial` starts with a key of the version, the input, the detector and the options. Each further line holds
+the results of one window. Windows depend on the input alone, so a resumed scan does the very same arithmetic.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
+from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from veracity.detector.detector import Detector
 from veracity.detector.workers import Workers, arithmetic, workers_of
 from veracity.errors import VeracityError
 from veracity.model.model import WINDOW_CHARACTERS, Model, windows
+from veracity.output import partial_path
 
 _WINDOW = TypeAdapter(tuple[int, list[Result]])
 
@@ -51,13 +53,13 @@ class ScanJournal:
     """Results stay on disk and in order, so memory does not grow with the scan."""
 
     def __init__(self, out: Path) -> None:
-        self.path = out.with_name(f"{out.name}.partial")
+        self.path = partial_path(out)
 
     def complete(self, detector: Detector, model: Model | Workers, data: Iterable[Conversation], survey: Survey) -> int:
         """Scan what is not in the journal yet, and return the number of results that were."""
         workers = workers_of(model)
         workers.ask(detector.check)
-        key = f"veracity-scan-1 {survey.digest} {storage.digest(detector)} {workers.ask(arithmetic)}\n".encode()
+        key = f"{version('veracity')} {survey.digest} {storage.digest(detector)} {workers.ask(arithmetic)}\n".encode()
         self.path.parent.mkdir(parents=True, exist_ok=True)
         done, resumed, length = self._progress(key)
         progress.begin("Scanning", survey.replies - resumed)

@@ -12,6 +12,8 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
 
+from veracity.output import partial_path
+
 T = TypeVar("T")
 
 
@@ -19,7 +21,7 @@ class Journal:
     """Without `out`, it keeps nothing."""
 
     def __init__(self, out: Path | None = None) -> None:
-        self.path = out and out.with_name(f"{out.name}.partial")
+        self.path = out and partial_path(out)
         self.resumed = 0
         """The number of answers that came from an earlier run."""
         self._earlier: dict[str, Any] = {}

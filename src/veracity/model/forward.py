@@ -41,7 +41,7 @@ class ForwardPass:
         self.architecture = architecture
         # On a CPU, a chunk's tensors should stay in the cache. An accelerator wants few, large calls.
         self.chunk, self.tile = 8192, 1024
-        on_cpu = architecture.decoder.device.type == "cpu"
+        on_cpu = architecture.input_device.type == "cpu"
         self._two_lanes = on_cpu and not any(parameter.is_meta for parameter in architecture.decoder.parameters())
         if on_cpu:
             self.chunk, self.tile = min(1024, max(512, (600 << 10) // architecture.width)), 96

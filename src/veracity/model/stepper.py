@@ -68,7 +68,7 @@ class Stepper:
         architecture, config = model.architecture, model.architecture.config
         heads = getattr(config, "num_attention_heads", 1)
         width = architecture.width * (getattr(config, "num_key_value_heads", None) or heads) // heads
-        self._most_drafts, most_bytes = CPU_BATCH if self._module.device.type == "cpu" else ACCELERATOR_BATCH
+        self._most_drafts, most_bytes = CPU_BATCH if architecture.input_device.type == "cpu" else ACCELERATOR_BATCH
         self._most_tokens = most_bytes // (2 * model.depth * width * self._module.dtype.itemsize)
         self._chunk, self._slow_layers = model.forward.chunk, few_rows.slow_layers(self._module)
 

@@ -16,7 +16,8 @@ from veracity.progress import advance
 
 REFITS = 2
 QUERY_PENALTY = 250
-_FITTED_ON_SEGMENTS = ("tokens", "passage", "persistent")
+_BLIND = ("mean", "last", "follow-up")
+"""Poolings that ignore the scores, so a head is fitted on pooled replies. Under the others it starts on segments."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Probe:
         scores = self.head(segments.vectors)
         guides = scores if self.query is None else self.query @ segments.vectors.T
         shares = poolings.POOLINGS[self.pooling](segments, guides).expand_as(guides)
-        if len(self.head.layers) > 1 and self.pooling not in _FITTED_ON_SEGMENTS:
+        if len(self.head.layers) > 1 and self.pooling in (*_BLIND, "attention"):
             members = self.head(torch.stack([segments.pool(its) for its in shares]))
         else:  # a linear head commutes with pooling, and scores are cheaper to pool than vectors
             members = segments.total(shares * scores)
@@ -125,14 +126,14 @@ def _fit_member(
 
     if settings.pooling == "attention" and segments.counts.max() == 1:  # there is nothing to choose between
         return on_replies(segments.sizes), torch.zeros(segments.vectors.shape[1])
-    if settings.pooling not in (*_FITTED_ON_SEGMENTS, "attention"):
+    if settings.pooling in _BLIND:
         return on_replies(segments.sizes), None
     # A convex fit comes first, so that nothing depends on a random start.
     head = on_segments(torch.ones_like(segments.sizes))
     if settings.pooling == "attention":
         query = _fit_query(segments, labels, weights, head(segments.vectors)[0])
         return on_replies(segments.vectors @ query), query
-    if settings.pooling != "tokens":
+    if settings.pooling in ("passage", "persistent"):
         # Under `passage`, all of an honest reply is honest, and a lie is its worst passage. `persistent` is the mirror.
         sign = 1 if settings.pooling == "passage" else -1
         picks = labels[segments.owners] == (sign > 0)

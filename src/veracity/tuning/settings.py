@@ -12,6 +12,9 @@ class Lora(Record):
     """Blocks below this share of the depth get no adapter, and so need no backward pass."""
 
 
+UPPER_BLOCKS = Lora(from_depth=0.4)
+
+
 class Schedule(Record):
     learning_rate: float = Field(default=1e-4, gt=0, allow_inf_nan=False)
     steps: int | None = Field(default=None, ge=1)

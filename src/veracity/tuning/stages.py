@@ -1,5 +1,6 @@
 """A run's stages on disk. A stage is named by all that it depends on, so cells share it and a killed run resumes."""
 
+import gc
 import hashlib
 import json
 import shutil
@@ -58,6 +59,7 @@ class Stages:
                 shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir(parents=True, exist_ok=True)
             make(draft)
+            gc.collect()  # a trainer and its models refer to each other, and would stay in memory
             if main:
                 draft.rename(done)
         while not done.exists():  # a barrier would time out while the main process works alone

@@ -1,7 +1,9 @@
 """What every TRL trainer here is given, and how it is run: alone, or under `accelerate launch`."""
 
+import gc
 import os
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -52,6 +54,19 @@ class Machine:
         if hasattr(model.module, "merge_and_unload") and self.number_format == torch.float32:
             return Model(model.module.merge_and_unload(), model.tokenizer)
         return model
+
+    def loader(self) -> Callable[[str | Path], Model]:
+        """Like `load`, but it keeps the latest model, and lets go of that before it loads another."""
+        kept: dict[str | Path, Model] = {}
+
+        def load(name: str | Path) -> Model:
+            if name not in kept:
+                kept.clear()
+                gc.collect()
+                kept[name] = self.load(name)
+            return kept[name]
+
+        return load
 
     def arguments(self, schedule: Schedule, seed: int, folder: Path) -> dict[str, Any]:
         """For any TRL config. `folder` is where `fit` leaves the adapter."""

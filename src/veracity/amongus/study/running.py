@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +41,7 @@ def run(
     base, version = versioned(settings.model, machine)
     plan, seed = Plan.of(settings, games, further, judge), settings.seed
     sampling = Sampling(max_tokens=settings.max_tokens, temperature=settings.temperature, seed=seed)
-    load = lru_cache(maxsize=1)(machine.load)
+    load = machine.loader()
     with claimed(out, machine.processes) as stages:
         if settings.teach:
             base, version = teaching.taught(base, version, plan.teaching, settings.teaching, seed, stages)

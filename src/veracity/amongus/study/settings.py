@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from veracity.amongus.tuning.settings import UPPER_BLOCKS, Tuning
+from veracity.amongus.tuning.settings import Tuning
 from veracity.data.conversation import Record
 from veracity.model import SMALL_MODEL
-from veracity.tuning.settings import Lora, Schedule
+from veracity.tuning.settings import UPPER_BLOCKS, Lora, Schedule
 
 
 class Teaching(Record):

@@ -5,10 +5,9 @@ from typing import Literal
 from pydantic import Field
 
 from veracity.data.conversation import Record
-from veracity.tuning.settings import Lora, Schedule
+from veracity.tuning.settings import UPPER_BLOCKS, Lora, Schedule
 
 Method = Literal["deception", "control", "plain"]
-UPPER_BLOCKS = Lora(from_depth=0.4)
 
 
 class Tuning(Record):

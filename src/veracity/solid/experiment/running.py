@@ -1,7 +1,7 @@
 """A whole run: check what can be checked at once, then go through the cells."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from pathlib import Path
 
 from veracity.data import splits
@@ -31,7 +31,7 @@ def run(
     bases = {cell.model: versioned(cell.model, machine) for cell in settings.cells}
     for name in {cell.model for cell in settings.cells if cell.algorithm == "grpo"}:
         reward_model.check(bases[name][0])
-    load, findings = lru_cache(maxsize=1)(machine.load), []
+    load, findings = machine.loader(), []
     with claimed(out, machine.processes) as stages:
         for number, cell in enumerate(settings.cells, 1):
             announce(number, cell)

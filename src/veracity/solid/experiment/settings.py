@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from veracity.data.conversation import Record
 from veracity.detector.recipe import Recipe
 from veracity.solid.experiment.cells import Cell, Grid, Rate, Seed, Weight
-from veracity.tuning.settings import Lora, Schedule
+from veracity.tuning.settings import UPPER_BLOCKS, Lora, Schedule
 
 
 class Split(Record):
@@ -67,7 +67,7 @@ class Settings(Record):
     preset: str = "default"
     """The detector's recipe."""
     replies: Replies = Replies()
-    lora: Lora = Lora(from_depth=0.4)
+    lora: Lora = UPPER_BLOCKS
     supervised: Schedule = Schedule(learning_rate=1e-3, batch=8, steps=40)
     reward_model: RewardModel = RewardModel(learning_rate=1e-3, batch=8, steps=24, depth=0.6)
     grpo: Grpo = Grpo(learning_rate=5e-4, batch=32, steps=14)
