@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import gc
 import io
 import sys
 import time
@@ -14,6 +15,7 @@ from veracity import cli
 
 
 def seconds(work):
+    gc.collect()  # so that nobody pays for the garbage of the one before
     start = time.perf_counter()
     work()
     if torch.cuda.is_available():

@@ -198,3 +198,10 @@ def test_a_sound_detector_on_a_real_model_passes(command):
     found = command("audit", "sound", unseen, "--json", "--report", "page.html").json["checks"]
     passed = [check["name"] for check in found if check["status"] == "pass"]
     assert "words_only" in passed and len(passed) >= 8
+
+
+def test_many_refits_use_a_sample_of_whole_groups_that_keeps_a_rare_class(detector, model, monkeypatch):
+    monkeypatch.setattr("veracity.audit.evidence.MOST_GROUPS", 20)
+    rows = [row for number, row in enumerate(NEW) if row["label"] == "honest" or number < 20]
+    sample = evidence(detector, model, rows).replies.sample
+    assert Counter(row.label for row in sample.rows) == {"honest": 10 + 20, "deceptive": 10}

@@ -25,6 +25,7 @@ from veracity.probes.settings import ProbeSettings
 from veracity.stats import estimates
 
 FOLDS = 4
+MOST_GROUPS = 1000
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,12 @@ class Replies:
     @cached_property
     def segments(self) -> Segments:
         return Segments.join([value.segments for value in self.values if value.segments])
+
+    @cached_property
+    def sample(self) -> "Replies":
+        """For checks that fit hundreds of times: `MOST_GROUPS` each of the honest, mixed and deceptive groups."""
+        strata = splits.strata(self.groups.tolist(), self.lies.tolist(), 0)
+        return self.where(np.isin(self.groups, [name for stratum in strata for name in stratum[:MOST_GROUPS]]))
 
     def folds(self, seed: int = 0) -> NDArray[np.int64]:
         return np.array(splits.folds(self.groups.tolist(), self.lies.tolist(), FOLDS, seed))

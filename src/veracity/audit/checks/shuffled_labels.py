@@ -14,10 +14,10 @@ SHUFFLES = 19
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
-    replies, random = evidence.replies, np.random.default_rng(0)
+    replies, sample, random = evidence.replies, evidence.replies.sample, np.random.default_rng(0)
     recipe = evidence.detector.recipe.changed(members=1)
     progress.begin("Fitting on shuffled labels", SHUFFLES)
-    null = estimates.spread([replies.refit(recipe, random.permutation(replies.lies)) for _ in range(SHUFFLES)])
+    null = estimates.spread([sample.refit(recipe, random.permutation(sample.lies)) for _ in range(SHUFFLES)])
     status = grade(fail=replies.auroc.value <= null.high, warn=replies.auroc.low <= null.high)
     yield Finding(
         name=NAMES[0],

@@ -12,7 +12,7 @@ SEEDS = 6
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
-    replies = evidence.replies
+    replies = evidence.replies.sample
     progress.begin("Fitting with other seeds", SEEDS)
     figure = estimates.spread([replies.refit(evidence.detector.recipe, replies.lies, seed) for seed in range(SEEDS)])
     span = figure.high - figure.low
