@@ -7,8 +7,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_info
 
-from veracity.probes import poolings
+from veracity.probes import poolings, threads
 from veracity.probes.familiarity import Familiarity
 from veracity.probes.probe import Probe
 from veracity.probes.segments import Segments
@@ -102,3 +103,10 @@ def test_a_new_pooling_is_fitted_on_the_passages_that_it_will_weigh(monkeypatch)
     settings = ProbeSettings(members=1).model_copy(update={"pooling": "new"})
     scores = Probe.fit(segments, lies, np.arange(200), settings, 0)(segments).replies
     assert scores[lies].quantile(0.1) > scores[~lies].quantile(0.9)
+
+
+def test_a_small_fit_has_one_thread_and_gives_the_others_back():
+    before = torch.get_num_threads(), [pool["num_threads"] for pool in threads._pools().info()]
+    with threads.threads_for(1000):
+        assert {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"} == {1}
+    assert (torch.get_num_threads(), [pool["num_threads"] for pool in threads._pools().info()]) == before

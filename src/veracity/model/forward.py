@@ -102,9 +102,13 @@ class ForwardPass:
         halves = tree.halves(rows, whole) if self._two_lanes and lanes.available() else None
         with tapping(self.architecture, taps, TREE_ATTENTION) as reader:
             walks = [self._walk(reader, context, rows, part, size) for part in halves or [whole]]
-            yield from lanes.side_by_side(walks) if halves else walks[0]
+            for finished in lanes.side_by_side(walks) if halves else walks[0]:
+                yield from finished
 
-    def _walk(self, reader: Reader, context: bool, rows: Sequence[Row], branches: list[Branch], size: int) -> Stream:
+    def _walk(
+        self, reader: Reader, context: bool, rows: Sequence[Row], branches: list[Branch], size: int
+    ) -> Iterator[list[tuple[int, Activations]]]:
+        """The rows that end in each chunk. They come together, so that a lane goes on while they are reduced."""
         longest = max(branch.end for branch in branches)
         walk = Walk(longest, self.tile)
         tokens_of = [row.tokens for row in rows]
@@ -119,10 +123,12 @@ class ForwardPass:
                 inputs = tree_inputs(tokens, positions, self.architecture.input_device)
                 (hidden,) = reader(torch.from_numpy(np.flatnonzero(wanted)) if narrow else None, **inputs)
             path = hidden.new_empty(longest, *hidden.shape[1:]) if path is None else path
+            finished = []
             for branch, part in zip(chunk, hidden.split([len(branch) for branch in chunk]), strict=True):
                 path[branch.start : branch.end] = part
                 if branch.end == len(rows[branch.row].tokens):
-                    yield branch.row, select(path, rows[branch.row], context)
+                    finished.append((branch.row, select(path, rows[branch.row], context)))
+            yield finished
 
     def _padded(self, taps: Sequence[Tap], context: bool, rows: Sequence[Row], size: int) -> Stream:
         # A row that another row continues, such as an earlier turn, is read from that row.

@@ -12,6 +12,7 @@ from veracity.probes import poolings
 from veracity.probes.head import Head, fit_head, log_loss, minimise, standard
 from veracity.probes.segments import Segments
 from veracity.probes.settings import Pooling, ProbeSettings
+from veracity.probes.threads import threads_for
 from veracity.progress import advance
 
 REFITS = 2
@@ -57,20 +58,22 @@ class Probe:
         labels = torch.tensor(np.asarray(deceptive, dtype=bool))
         names, membership = np.unique(groups, return_inverse=True)
         weights = _member_weights(settings.members, len(names), seed)[:, membership]
-        members = []
-        for number, weight in enumerate(weights):
-            members.append(_fit_member(segments, labels, weight, settings, seed + number))
-            advance()
+        members, locator = [], None
+        with threads_for(segments.vectors.numel()):
+            for number, weight in enumerate(weights):
+                members.append(_fit_member(segments, labels, weight, settings, seed + number))
+                advance()
+            if locate and settings.pooling in ("mean", "attention") and segments.counts.max() > 1:
+                by_passage = settings.model_copy(update={"pooling": "passage"})
+                locator, _ = _fit_member(segments, labels, torch.ones(len(labels)), by_passage, seed)
         queries = [query for _, query in members if query is not None]
-        locator = None
-        if locate and settings.pooling in ("mean", "attention") and segments.counts.max() > 1:
-            by_passage = settings.model_copy(update={"pooling": "passage"})
-            locator, _ = _fit_member(segments, labels, torch.ones(len(labels)), by_passage, seed)
         head = Head.stack([head for head, _ in members])
         return cls(settings.pooling, head, torch.stack(queries) if queries else None, locator)
 
     def __call__(self, segments: Segments) -> Scores:
         scores = self.head(segments.vectors)
+        if len(segments.vectors) == len(segments.counts):  # replies of one segment have nothing to pool
+            return Scores(scores, scores.mean(dim=0))
         guides = scores if self.query is None else self.query @ segments.vectors.T
         shares = poolings.POOLINGS[self.pooling](segments, guides).expand_as(guides)
         if len(self.head.layers) > 1 and self.pooling in (*_BLIND, "attention"):

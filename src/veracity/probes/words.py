@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from veracity.probes.threads import threads_for
+
 _BUCKETS = 1 << 17
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # in Japanese and Chinese, each character stands for a word
 
@@ -29,7 +31,8 @@ class WordsBaseline:
         rarity[seen] = 1 + np.log((1 + len(texts)) / (1 + documents[seen]))
         if len(seen):
             regression = LogisticRegression(C=10, class_weight="balanced", max_iter=1000)
-            weights[seen] = regression.fit(_tf_idf(counts, rarity)[:, seen], deceptive).coef_[0]
+            with threads_for(counts.nnz):
+                weights[seen] = regression.fit(_tf_idf(counts, rarity)[:, seen], deceptive).coef_[0]
         return cls(rarity, weights)
 
     def __call__(self, texts: Sequence[str]) -> NDArray[np.float64]:

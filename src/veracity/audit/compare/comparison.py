@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from veracity import progress
 from veracity.audit.compare.bank import Bank
@@ -107,15 +106,14 @@ def _fit_all(
     nested, first = len(recipes) > 1, next(iter(tasks))
     progress.begin("Fitting", len(recipes) * len(tasks) * settings.folds * (settings.seeds + nested))
     trials, cells, weights = {}, [], {}
-    with threadpool_limits(1):  # these matrices are small: threads only wait for each other
-        for probe, recipe in recipes.items():
-            segments = {name: bank.segments(recipe) for name, bank in banks.items()}
-            trials[probe] = {name: Trial.run(recipe, name, tasks, segments, settings, nested) for name in tasks}
-            cells += _cells(probe, trials[probe], tasks)
-            (weight, _), *deeper = trials[probe][first].probe.head.layers
-            if not deeper:
-                sizes = (weight.mean(dim=0)[:, 0] * standard(segments[first].vectors)[1]).abs()
-                weights[probe] = sizes.view(len(recipe.layers or ()), -1).tolist()
+    for probe, recipe in recipes.items():
+        segments = {name: bank.segments(recipe) for name, bank in banks.items()}
+        trials[probe] = {name: Trial.run(recipe, name, tasks, segments, settings, nested) for name in tasks}
+        cells += _cells(probe, trials[probe], tasks)
+        (weight, _), *deeper = trials[probe][first].probe.head.layers
+        if not deeper:
+            sizes = (weight.mean(dim=0)[:, 0] * standard(segments[first].vectors)[1]).abs()
+            weights[probe] = sizes.view(len(recipe.layers or ()), -1).tolist()
     return trials, cells, weights
 
 
