@@ -28,6 +28,9 @@ def test_the_main_job(command, model_folder, logs):
     write_jsonl(Path("honest.jsonl"), planted(300, 2000)[::2])
     assert command("calibrate", "raw", "honest.jsonl", "--out", "ready", "--json").json["fpr"] == 0.01
     assert command("info", "ready", "--json").json["recipe"]["layers"] == [1, 2]
+    assert command("info", "raw").out.splitlines()[-1].startswith("Next: veracity calibrate raw ")
+    described = command("info", "ready").out
+    assert "Next: veracity scan ready " in described and "Wrote" not in described
 
     summary = command("scan", "ready", logs, "--out", "out.jsonl", "--report", "page.html", "--json").json
     rows = read_jsonl(Path("out.jsonl"))

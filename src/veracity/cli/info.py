@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from veracity.cli import terminal
@@ -15,25 +14,25 @@ def info(detector: DetectorFolder, /, *, json: Json = False) -> None:
     from veracity.detector.manifest import read_folder
 
     manifest, _ = read_folder(hub.find(detector))
-    describe(manifest, json, f"The detector {detector}")
+    describe(manifest, json, f"The detector {detector}", detector, written=False)
 
 
 def describe(
-    manifest: "Manifest", as_json: bool, answer: str, out: Path | None = None, notes: Sequence[str] = ()
+    manifest: "Manifest", as_json: bool, answer: str, name: object, notes: Sequence[str] = (), *, written: bool = True
 ) -> None:
     from veracity.detector import description
 
     held_out, threshold = manifest.training.held_out, manifest.calibration.threshold
     headline = {"auroc": held_out.auroc, "words_only": held_out.words_only, "fpr": manifest.calibration.fpr}
-    then = ["scan", out, "DATA", "--out", "results.jsonl", "--report", "report.html"]
+    then = ["scan", name, "DATA", "--out", "results.jsonl", "--report", "report.html"]
     if threshold is None:
-        then = ["calibrate", out, "HONEST_DATA", "--out", "NEW_DETECTOR"]
+        then = ["calibrate", name, "HONEST_DATA", "--out", "NEW_DETECTOR"]
     terminal.finish(
         as_json,
-        headline | {"threshold": threshold} | dict(manifest) | ({"out": out} if out else {}),
+        headline | {"threshold": threshold} | dict(manifest) | ({"out": name} if written else {}),
         answer,
         description.about(manifest) | description.figures(manifest),
         [*notes, *description.performance_notes(held_out)],
-        wrote=[out],
-        then=then if out else (),
+        wrote=[name] if written else (),
+        then=then,
     )
