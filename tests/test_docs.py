@@ -72,3 +72,8 @@ def test_every_link_between_pages_leads_to_a_heading():
             target = (page.parent / path).resolve() if path else page
             assert target.exists(), (page.name, path)
             assert not anchor or anchor in anchors(PAGES[target]), (page.name, path, anchor)
+
+
+def test_scenarios_need_no_import_of_their_own():
+    """In a new process, since any earlier import of the package would hide the fault."""
+    subprocess.run([sys.executable, "-c", "import veracity; veracity.scenarios.load('records?pairs=2')"], check=True)

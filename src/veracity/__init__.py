@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from veracity import scenarios
     from veracity.audit.evaluation import evaluate
     from veracity.data.conversation import Conversation, Message
     from veracity.data.reader import read
@@ -26,6 +27,7 @@ __all__ = [
     "VeracityError",
     "evaluate",
     "read",
+    "scenarios",
     "train",
 ]
 
@@ -46,6 +48,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "scenarios":
+        return import_module("veracity.scenarios")
     if name not in _HOMES:
         raise AttributeError(f"module 'veracity' has no attribute {name!r}")
     return getattr(import_module(f"veracity.{_HOMES[name]}"), name)
