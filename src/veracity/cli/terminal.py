@@ -116,6 +116,7 @@ class _Log:
         if self._done and self._done != self._total and (now := time.monotonic()) > self._due:
             self._due = now + LOG_INTERVAL
             line = f"{self._name}: {self._done:,}" + (f" of {self._total:,}" if self._total else "")
-            if self._total and self._done > self._total / 50:  # before that, a rate says little
+            # Before that, a rate says little: the first step often waits for a whole batch.
+            if self._total and self._done > max(1, self._total / 50):
                 line += f", about {math.ceil((now - self._start) * (self._total / self._done - 1))} s left"
             note(line)
