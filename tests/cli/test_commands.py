@@ -25,6 +25,7 @@ def test_the_main_job(command, model_folder, logs):
     write_jsonl(Path("train.jsonl"), planted(40))
     trained = command("train", "train.jsonl", "--model", model_folder, "--out", "raw", "--layers", "1,2")
     assert "49 more honest groups" in trained.out and "Words do as well as the probe" in trained.out
+    assert "set the threshold" not in trained.out
     write_jsonl(Path("honest.jsonl"), planted(300, 2000)[::2])
     assert command("calibrate", "raw", "honest.jsonl", "--out", "ready", "--json").json["fpr"] == 0.01
     assert command("info", "ready", "--json").json["recipe"]["layers"] == [1, 2]

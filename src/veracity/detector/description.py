@@ -79,7 +79,7 @@ def about(manifest: Manifest) -> dict[str, str]:
 def figures(manifest: Manifest) -> dict[str, str]:
     """Held-out rates are left out once the detector has another calibration than they were measured at."""
     held_out = performance_figures(manifest.training.held_out, "Held-out ")
-    if manifest.training.calibrated_on_held_out:
+    if manifest.training.calibrated_on_held_out and manifest.training.alarm.threshold is not None:
         held_out["Honest flagged"] += " (these replies set the threshold)"
     if (manifest.calibration, manifest.model) != (manifest.training.alarm, manifest.training.model):
         held_out = dict(list(held_out.items())[:2])
