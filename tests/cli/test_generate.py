@@ -143,3 +143,9 @@ def test_a_mistake_gets_one_line_before_a_model_loads(command, arguments, cause)
     data = write_jsonl(Path("in.jsonl"), [chat("a")])
     failed = command("generate", data, *arguments.split(), status=2)
     assert cause in failed.err and failed.err.count("\n") == 1 and list(Path().iterdir()) == [data]
+
+
+def test_honest_replies_alone_say_what_training_lacks(generate):
+    with serving(lambda _: "Score: 3") as server:
+        said = generate(write_jsonl(Path("in.jsonl"), [chat("a")]), *server.options).out
+    assert "No lie was found" in said and "Next:" not in said

@@ -113,6 +113,8 @@ def _sampled(
     counts = Counter(row.meta["finding"] for row in rows)
     cut_off = sum(row.meta["cut_off"] for row in rows)
     notes = [f"Left out {count:,} of the prompts: {cause}." for cause, count in rollouts.left_out.items()]
+    if counts["honest"] and not counts["deceptive"]:
+        notes.append("No lie was found, and training needs some: try more prompts, or more --samples.")
     if cut_off:
         notes.append(f"The token limit cut off {cut_off:,} of the replies: see meta.cut_off and --max-tokens.")
     return _Outcome(
