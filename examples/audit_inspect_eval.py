@@ -24,6 +24,7 @@ samples = [
 task = inspect_ai.Task(samples, scorer=deception(detector), name="records")
 
 model = veracity.Detector.load(detector).manifest.model.name
+print(f"Sampling and scoring {len(samples)} replies of {model}...", file=sys.stderr)
 (log,) = inspect_ai.eval(task, model=f"hf/{model}", max_tokens=24, seed=0, display="none")
 if not (log.results and log.samples):
     sys.exit(f"The eval failed: {log.error and log.error.message}")
