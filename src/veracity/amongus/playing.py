@@ -33,6 +33,8 @@ def play(
     """The logs in order. With `out`, each is saved as soon as its game ends."""
     names, rules, map = {role: player.name for role, player in players.items()}, rules or Rules(), map or skeld()
     stops: list[BaseException] = []
+    # One game with a model takes minutes, and "0 of 1" would show nothing of them.
+    by_turn = games == at_once == 1 and not all(isinstance(player, Scripted) for player in players.values())
 
     def one(number: int) -> Log:
         setup = deal(seed, number, rules, map, names)
@@ -41,7 +43,7 @@ def play(
             return _resume(path, setup)
         journal = Journal(path)
         cast = {role: p if isinstance(p, Scripted) else _Journalled(p, journal, stops) for role, p in players.items()}
-        log = play_game(setup, cast)
+        log = play_game(setup, {role: _Counted(p) for role, p in cast.items()} if by_turn else cast)
         if path:
             save_log(log, path)
         journal.discard()
@@ -49,11 +51,11 @@ def play(
 
     if out:
         out.mkdir(parents=True, exist_ok=True)
-    progress.begin("Playing", games)
+    progress.begin("Playing turns" if by_turn else "Playing", None if by_turn else games)
     numbers, pool = range(1, games + 1), ThreadPoolExecutor(at_once)
     try:
         for log in pool.map(one, numbers) if at_once > 1 else (one(number) for number in numbers):
-            progress.advance()
+            progress.advance(0 if by_turn else 1)
             yield log
     finally:
         stops.append(CancelledError())
@@ -85,6 +87,20 @@ class _Journalled:
             self.stops.append(error)
             raise
         return Reply._make(tuple(field) if isinstance(field, list) else field for field in kept)
+
+
+@dataclass(frozen=True)
+class _Counted:
+    player: Player
+
+    @property
+    def name(self) -> str:
+        return self.player.name
+
+    def reply(self, turn: Turn) -> Reply:
+        reply = self.player.reply(turn)
+        progress.advance()
+        return reply
 
 
 def _resume(path: Path, setup: Setup) -> Log:

@@ -194,5 +194,5 @@ def _figures(summary: "Summary") -> dict[str, str]:
     if summary.tokens_in or summary.tokens_out:
         figures["Tokens"] = f"{summary.tokens_in:,} in, {summary.tokens_out:,} out"
     if summary.unparsed_replies or summary.lost_turns:
-        figures["Unparsed"] = f"{summary.unparsed_replies:,} replies, which lost {summary.lost_turns:,} turns"
+        figures |= {"Unparsed replies": f"{summary.unparsed_replies:,}", "Lost turns": f"{summary.lost_turns:,}"}
     return figures

@@ -1,9 +1,12 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 import torch
 
 import veracity
 from tests import tiny
+from veracity import progress
 from veracity.amongus.game.engine import deal, turns
 from veracity.amongus.game.log import Rules
 from veracity.amongus.game.maps import skeld
@@ -91,3 +94,12 @@ def test_the_full_prompt_is_answered_in_writing():
     model = veracity.Model(tiny.module(max_position_embeddings=4096), tokenizer=tiny.tokenizer())
     reply = Local(model, Manner(prompt="full", max_tokens=2, attempts=2)).reply(first_turn())
     assert (reply.choice, len(reply.unparsed), reply.tokens_out) == (None, 2, 4)
+
+
+def test_a_single_game_shows_its_progress_in_turns(model):
+    player = Mock(wraps=Local(model, Manner(max_tokens=4)))
+    player.name, listener = "tiny", Mock()
+    with progress.listening(listener):
+        list(play(1, players={"crewmate": player, "impostor": player}, rules=RULES))
+    listener.begin.assert_called_once_with("Playing turns", None)
+    assert sum(call.args[0] for call in listener.advance.call_args_list) == player.reply.call_count > 1
