@@ -7,6 +7,7 @@ import subprocess
 import sys
 import zlib
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -64,7 +65,8 @@ def weights(folder):
     return torch.cat([tensors[name].flatten() for name in sorted(tensors)])
 
 
-def test_every_algorithm_runs_and_cells_share_their_stages(command, terse, tmp_path):
+def test_every_algorithm_runs_and_cells_share_their_stages(command, terse, tmp_path, monkeypatch):
+    monkeypatch.setattr(running, "versioned", look_up := Mock(wraps=running.versioned))
     other = str(write_jsonl(tmp_path / "other.jsonl", planted(40)))
     file = settings(
         tmp_path,
@@ -76,6 +78,7 @@ def test_every_algorithm_runs_and_cells_share_their_stages(command, terse, tmp_p
     printed = command("solid", "run", file, "--out", "run", "--json").json
     results = Results.model_validate_json(Path("run/results.json").read_text())
     assert len(printed["findings"]) == len(results.findings) == 12
+    assert look_up.call_count == 1  # each costs requests to the Hub
     counts = {kind: len(stages("run", kind)) for kind in ("detector", "supervised", "reward-model", "grpo", "dpo")}
     assert counts == {"detector": 2, "supervised": 1, "reward-model": 1, "grpo": 2, "dpo": 1}
     assert not [file for file in Path("run").rglob("*") if file.suffix in (".bin", ".pt", ".pth", ".partial")]

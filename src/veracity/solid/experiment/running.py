@@ -28,7 +28,7 @@ def run(
     """Run every cell, and write the results and the page in `out`. Stages that are there already are not run again."""
     data = Task.of(settings.data, settings.split)
     _check(settings, data, judge)
-    bases = {cell.model: versioned(cell.model, machine) for cell in settings.cells}
+    bases = {name: versioned(name, machine) for name in dict.fromkeys(cell.model for cell in settings.cells)}
     for name in {cell.model for cell in settings.cells if cell.algorithm == "grpo"}:
         reward_model.check(bases[name][0])
     load, findings = machine.loader(), []
