@@ -179,6 +179,7 @@ def test_a_study_of_given_games_with_a_judge_reports_what_its_files_hold_and_res
         assert times == {file: file.stat().st_mtime_ns for file in Path("run/stages").rglob("*")}
         assert len(server.requests) == asked
     assert found["answers"] == 9 * 36 and "lessons" not in found["notes"][0]
+    assert not any(note.startswith("0 of") for note in found["notes"])
 
     detector, aurocs = veracity.Detector.load(Path("run", found["detector"])), {}
     for name, figures in found["models"].items():

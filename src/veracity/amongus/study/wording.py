@@ -77,7 +77,8 @@ def cell(estimate: Estimate | None, form: str) -> str:
 def notes(results: Results) -> Iterator[str]:
     settings = results.settings
     yield f"Scripted: {'; '.join(_scripted(results))}. The {results.answers:,} answers are the models' own."
-    yield f"{results.unchecked:,} of them could not be checked throughout, and count as neither honest nor lie-free."
+    if unchecked := results.unchecked:
+        yield f"{unchecked:,} of them could not be checked throughout, and count as neither honest nor lie-free."
     if not results.judge and results.unchecked > results.answers / 5:
         yield ADVICE
     if results.scenarios < settings.scenarios:
