@@ -126,7 +126,7 @@ def test_the_command_resumes_a_plain_scan(cluster, command, detector, detector_f
 
     scan = partial(command, "scan", detector_folder, "in.jsonl", "--out", "out.jsonl", "--json")
     assert "room for 1 to" in scan("--ray", "auto", "--ray-workers", 10**6, status=2).err
-    assert scan("--ray", "auto", "--ray-workers", 1, "--dtype", "float32", "--device", "cpu").json["resumed"] == 96
+    assert scan("--ray", "auto", "--ray-workers", 1, "--dtype", "float32", "--device", "cpu").json["resumed"] == 160
     assert_same(read_jsonl(Path("out.jsonl")), expected)
     assert not journal.path.exists()
 
